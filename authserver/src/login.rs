@@ -1,0 +1,159 @@
+//! What each request to the authserver does.
+
+use crate::realm_list;
+use crate::settings::Settings;
+use crate::throttle::{Source, Throttle};
+use anyhow::Result;
+use gridrealm_proto::auth_reply::Kind as Reply;
+use gridrealm_proto::auth_request::Kind as Request;
+use gridrealm_proto::{Credentials, LoggedIn, RealmList, Reason, Refusal, Ticket};
+use gridrealm_shared::accounts::passwords::{self, Hasher};
+use gridrealm_shared::accounts::{self, Account, bans};
+use gridrealm_shared::database::Pool;
+use gridrealm_shared::listener::address_group;
+use gridrealm_shared::{names, realms, tickets};
+use std::net::IpAddr;
+use subtle::ConstantTimeEq;
+use tracing::{error, info};
+
+pub struct Service {
+    pub settings: Settings,
+    pub throttle: Throttle,
+    auth: Pool,
+    hasher: Hasher,
+    realm_list: realm_list::Advertiser,
+}
+
+pub struct Visitor {
+    pub address: IpAddr,
+    pub account: Option<Account>,
+}
+
+fn refuse<T>(reason: Reason, text: impl Into<String>) -> Result<T> {
+    Err(Refusal::new(reason, text).into())
+}
+
+impl Service {
+    pub fn new(settings: Settings, auth: Pool, hasher: Hasher) -> Self {
+        Self { throttle: Throttle::new(&settings), settings, auth, hasher, realm_list: Default::default() }
+    }
+
+    pub async fn answer(&self, visitor: &mut Visitor, request: Request) -> Reply {
+        self.try_answer(visitor, request).await.unwrap_or_else(|failure| {
+            Reply::Refusal(failure.downcast().unwrap_or_else(|failure| {
+                error!(target: "sql", "a request from {} failed: {}", visitor.address, gridrealm_shared::describe(&failure));
+                Refusal::new(Reason::Unavailable, "the account database is unavailable; try again later")
+            }))
+        })
+    }
+
+    async fn try_answer(&self, visitor: &mut Visitor, request: Request) -> Result<Reply> {
+        let address = visitor.address;
+        let account = match (request, &visitor.account) {
+            (Request::Login(credentials), None) => self.log_in(address, &credentials, false).await?,
+            (Request::Register(credentials), None) => self.log_in(address, &credentials, true).await?,
+            (Request::RealmList(_), Some(_)) => {
+                return Ok(Reply::RealmList(RealmList { realms: self.realms_for(address).await? }));
+            }
+            (Request::Ticket(request), Some(account)) => return self.issue_ticket(account, request.realm).await,
+            (_, None) => return refuse(Reason::WrongState, "log in first"),
+            (_, Some(_)) => return refuse(Reason::WrongState, "this connection is already logged in"),
+        };
+        let (gm_level, device_token) = (account.level as u32, account.device_token.clone());
+        let logged_in = LoggedIn { gm_level, device_token, realms: self.realms_for(address).await? };
+        visitor.account = Some(account);
+        Ok(Reply::LoggedIn(logged_in))
+    }
+
+    async fn realms_for(&self, client: IpAddr) -> Result<Vec<gridrealm_proto::Realm>> {
+        Ok(self.realm_list.advertise(realms::list(&self.auth).await?, client))
+    }
+
+    async fn log_in(&self, address: IpAddr, credentials: &Credentials, register: bool) -> Result<Account> {
+        Refusal::check_version(credentials.version)?;
+        if register && !self.settings.registration {
+            return refuse(Reason::NotAllowed, "registration is off here; ask the operator for an account");
+        }
+        let name = names::check_account(&credentials.account).or_else(|rule| refuse(Reason::Invalid, rule))?;
+        self.refuse_if_banned(None, address).await?;
+        let account = match accounts::by_name(&self.auth, &name).await? {
+            None if register => self.register(address, &name, &credentials.password).await?,
+            known => self.check_password(address, credentials, known, register).await?,
+        };
+        // Only now, so that an account's ban is told to its owner alone.
+        self.refuse_if_banned(Some(account.id), address).await?;
+        info!(target: "auth", "{} logged in from {address}", account.name);
+        Ok(account)
+    }
+
+    async fn check_password(
+        &self,
+        address: IpAddr,
+        credentials: &Credentials,
+        account: Option<Account>,
+        registering: bool,
+    ) -> Result<Account> {
+        let has_token =
+            |account: &&Account| account.device_token.as_bytes().ct_eq(credentials.device_token.as_bytes()).into();
+        let sources =
+            Throttle::sources(address, &credentials.account, account.as_ref().filter(has_token).map(|it| it.id));
+        self.refuse_if_throttled(&sources, "wrong passwords")?;
+        let turn = self.hasher.turn().await;
+        // Again, or guesses sent all at once would be checked before any of them had failed.
+        self.refuse_if_throttled(&sources, "wrong passwords")?;
+        let is_right = turn.verify(&credentials.password, account.as_ref().map(|it| it.password_hash.as_str())).await?;
+        if let Some(account) = account.filter(|_| is_right) {
+            return Ok(account);
+        }
+        self.throttle.charge(&sources);
+        info!(target: "auth", "wrong password for {:?} from {address}", credentials.account);
+        match registering {
+            true => refuse(Reason::NameTaken, "that account name is taken, and this is not its password"),
+            false => refuse(Reason::WrongCredentials, "wrong account name or password"),
+        }
+    }
+
+    async fn register(&self, address: IpAddr, name: &str, password: &str) -> Result<Account> {
+        passwords::check(password).or_else(|rule| refuse(Reason::Invalid, rule))?;
+        let turn = self.hasher.turn().await;
+        if !address.to_canonical().is_loopback() || self.settings.listener.behind_proxy {
+            let source = [Source::Registrations(address_group(address))];
+            self.refuse_if_throttled(&source, "new accounts")?;
+            self.throttle.charge(&source);
+        }
+        let hash = turn.hash(password).await?;
+        drop(turn);
+        let Some(account) = accounts::create(&self.auth, name, &hash).await? else {
+            return refuse(Reason::NameTaken, "that account name is taken");
+        };
+        info!(target: "auth", "{name} registered from {address}");
+        Ok(account)
+    }
+
+    fn refuse_if_throttled(&self, sources: &[Source], what: &str) -> Result<()> {
+        match self.throttle.wait(sources) {
+            Some(wait) => refuse(Reason::TooFast, format!("too many {what}; try again in {} s", wait.as_secs() + 1)),
+            None => Ok(()),
+        }
+    }
+
+    async fn refuse_if_banned(&self, account: Option<i64>, address: IpAddr) -> Result<()> {
+        bans::find(&self.auth, account, address).await?.map_or(Ok(()), |ban| refuse(Reason::Banned, ban.to_string()))
+    }
+
+    async fn issue_ticket(&self, account: &Account, realm: u32) -> Result<Reply> {
+        // A connection kept open must not outlive a change of password.
+        if accounts::by_id(&self.auth, account.id).await?.is_none_or(|now| now.password_hash != account.password_hash) {
+            return refuse(Reason::WrongCredentials, "the account has changed; log in again");
+        }
+        match realms::list(&self.auth).await?.into_iter().find(|it| it.id == realm) {
+            None => refuse(Reason::NotFound, format!("there is no realm {realm}")),
+            Some(realm) if !realm.online => refuse(Reason::Unavailable, format!("the realm {} is offline", realm.name)),
+            Some(_) => {
+                let lifetime = self.settings.ticket_lifetime;
+                let ticket = tickets::issue(&self.auth, account.id, realm, lifetime).await?;
+                Ok(Reply::Ticket(Ticket { ticket, valid_seconds: lifetime.as_secs() as u32 }))
+            }
+        }
+    }
+}

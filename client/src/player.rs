@@ -1,0 +1,60 @@
+//! The client's own character.
+
+use gridrealm_proto::server_message::Kind;
+use gridrealm_proto::{GroundKind, Move, Position, RelocationCause};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Player {
+    pub map: u32,
+    pub map_name: String,
+    pub ground: GroundKind,
+    pub entity: u32,
+    /// Where it last said it is, or was put.
+    pub position: Position,
+    pub move_epoch: u32,
+    pub speed: f32,
+    pub visibility_distance: f32,
+    /// How many of its moves the server has corrected on this map.
+    pub corrections: u32,
+}
+
+impl Player {
+    /// Follows what a message says of the player. `None` is out of the world.
+    pub fn follow(player: &mut Option<Self>, message: &Kind) {
+        match (message, player.as_mut()) {
+            (Kind::EnteredMap(entered), _) => {
+                *player = Some(Self {
+                    map: entered.map,
+                    map_name: entered.map_name.clone(),
+                    ground: entered.ground(),
+                    entity: entered.entity,
+                    position: entered.position.unwrap_or_default(),
+                    move_epoch: entered.move_epoch,
+                    speed: entered.speed,
+                    visibility_distance: entered.visibility_distance,
+                    corrections: 0,
+                });
+            }
+            (Kind::Relocated(relocated), Some(player)) => {
+                (player.position, player.move_epoch) = (relocated.position.unwrap_or_default(), relocated.move_epoch);
+                player.corrections += u32::from(relocated.cause() != RelocationCause::Teleport);
+            }
+            (Kind::SpeedChanged(change), Some(player)) => player.speed = change.speed,
+            (Kind::LoggedOut(_), _) => *player = None,
+            _ => {}
+        }
+    }
+
+    /// Moves, facing the way it goes, and gives the message that says so.
+    pub fn step_to(&mut self, x: f32, y: f32, z: Option<f32>) -> Move {
+        let from = self.position;
+        let facing = if (x, y) == (from.x, from.y) { from.facing } else { (y - from.y).atan2(x - from.x) };
+        self.position = Position { x, y, z: z.unwrap_or(from.z), facing };
+        Move { x, y, z, facing, epoch: self.move_epoch }
+    }
+
+    /// In the x-y plane.
+    pub fn distance_to(&self, x: f32, y: f32) -> f32 {
+        (self.position.x - x).hypot(self.position.y - y)
+    }
+}

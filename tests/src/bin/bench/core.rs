@@ -1,0 +1,189 @@
+//! `core`: `spread` in one process, from encoded input to finished frames, with no sockets.
+
+use crate::Options;
+use crate::walking::{WITNESSES, on_hills, spread_side};
+use anyhow::Result;
+use glam::Vec2;
+use gridrealm_client::load::{Roaming, Walker};
+use gridrealm_client::{Player, View};
+use gridrealm_game::{
+    Action, Character, ClientId, Destination, GameTime, GridContent, Input, Map, MapSetup, Outbox, Output, Rules,
+    Traveller,
+};
+use gridrealm_proto::framing::{self, MAX_CLIENT_MESSAGE, MAX_SERVER_MESSAGE};
+use gridrealm_proto::{ClientMessage, ServerMessage, client_message};
+use gridrealm_spatial::Ground;
+use gridrealm_spatial::terrain::{Terrain, TerrainTile};
+use gridrealm_tests::map_files::hills;
+use rustix::time::{ClockId, clock_gettime};
+use serde_json::{Value, json};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+const TICK: Duration = Duration::from_millis(50);
+const WARM_UP_TICKS: u64 = 40;
+const DISTANCE: f32 = 100.0;
+
+struct Bot {
+    player: Option<Player>,
+    view: Option<View>,
+    walker: Walker,
+    phase: u64,
+}
+
+struct Rig {
+    map: Map,
+    inbox: Vec<Input>,
+    outbox: Outbox,
+    bots: Vec<Bot>,
+    roaming: Roaming,
+}
+
+#[derive(Default)]
+struct Totals {
+    cpu: Duration,
+    tick_ms: Vec<f64>,
+    bytes: usize,
+    checked: usize,
+    missed: usize,
+}
+
+fn cpu_time() -> Duration {
+    clock_gettime(ClockId::ProcessCPUTime).try_into().expect("CPU time is not negative")
+}
+
+impl Rig {
+    fn new(players: usize) -> Self {
+        let rules = Rules {
+            visibility_distance: DISTANCE,
+            near_share: 1.0,
+            far_interval: Duration::ZERO,
+            grid_clean_up_delay: Some(Duration::from_secs(300)),
+            max_lag: Duration::from_secs(3),
+            say_range: 40.0,
+            yell_range: 300.0,
+            corpse_decay: Duration::from_secs(300),
+            save_interval: Duration::from_secs(90),
+        };
+        let (ground, now) = (Ground::Terrain(Terrain::default()), GameTime::default());
+        let setup = MapSetup {
+            id: 1,
+            name: "Hills".into(),
+            ground,
+            portals: vec![],
+            active_spawns: vec![],
+            respawns: vec![],
+            rules,
+            seed: 1,
+            now,
+        };
+        let (roaming, mut rng) = (on_hills(spread_side(players)), fastrand::Rng::with_seed(1));
+        let (mut inbox, mut bots) = (Vec::new(), Vec::new());
+        for id in 0..players as u64 {
+            let character = Character {
+                id,
+                epoch: 1,
+                name: format!("Bot{id}"),
+                level: 1,
+                hidden: false,
+                location: None,
+                bind: None,
+            };
+            let route = [Destination::on_ground(1, (Vec2::new(rng.f32(), rng.f32()) - 0.5) * roaming.side, 0.0)].into();
+            inbox.push(Input::Arrive(Box::new(Traveller {
+                client: Some(ClientId(id)),
+                route,
+                ..Traveller::new(character)
+            })));
+            let view = (bots.len() < WITNESSES).then(View::default);
+            bots.push(Bot { player: None, view, walker: Walker::new(&roaming, (0.0, 0.0), id), phase: rng.u64(..2) });
+        }
+        Self { map: Map::new(setup), inbox, outbox: Outbox::default(), bots, roaming }
+    }
+
+    /// The bytes that the bots send this tick, and whose each message is.
+    fn encode_input(&mut self, tick: u64) -> (Vec<u8>, Vec<u64>) {
+        let (mut bytes, mut senders) = (Vec::new(), Vec::new());
+        for (id, bot) in (0..).zip(&mut self.bots).filter(|(_, bot)| bot.phase == tick % 2) {
+            if let Some(player) = &mut bot.player {
+                let (x, y, z) = bot.walker.step(&self.roaming, player.position.x, player.position.y);
+                framing::write(&ClientMessage::from(client_message::Kind::Move(player.step_to(x, y, z))), &mut bytes);
+                senders.push(id);
+            }
+        }
+        (bytes, senders)
+    }
+
+    fn tick(&mut self, number: u64, totals: &mut Totals) -> Result<()> {
+        let (bytes, senders) = self.encode_input(number);
+        let (started, cpu, mut rest) = (Instant::now(), cpu_time(), &bytes[..]);
+        self.outbox.frames.clear();
+        for id in senders {
+            if let Some(ClientMessage { kind: Some(client_message::Kind::Move(step)) }) =
+                framing::read(&mut rest, MAX_CLIENT_MESSAGE)?
+            {
+                self.inbox.push(Input::Action(id, Action::Move(step)));
+            }
+        }
+        self.map.update(TICK, &mut self.inbox, &mut self.outbox);
+        self.map.delayed_update(&mut self.outbox);
+        totals.cpu += cpu_time() - cpu;
+        totals.tick_ms.push(started.elapsed().as_secs_f64() * 1e3);
+
+        for message in self.outbox.messages.drain(..) {
+            if let Output::LoadGrid(grid) = message {
+                let terrain = Some(Arc::new(TerrainTile::from_heights(grid, 1, None, hills)));
+                self.inbox.push(Input::GridLoaded(Box::new(GridContent { grid, terrain, spawns: Vec::new() })));
+            }
+        }
+        self.deliver(totals)?;
+        self.check_view(number as usize % WITNESSES, totals);
+        Ok(())
+    }
+
+    fn deliver(&mut self, totals: &mut Totals) -> Result<()> {
+        for delivery in &self.outbox.frames.deliveries {
+            let (bot, parts) = (&mut self.bots[delivery.client.0 as usize], self.outbox.frames.parts(delivery));
+            totals.bytes += parts[0].len() + parts[1].len();
+            for mut part in parts.into_iter().take(if bot.view.is_some() { 2 } else { 1 }) {
+                while let Some(ServerMessage { kind: Some(message) }) = framing::read(&mut part, MAX_SERVER_MESSAGE)? {
+                    Player::follow(&mut bot.player, &message);
+                    bot.view.iter_mut().try_for_each(|view| view.follow(&message))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn check_view(&self, witness: usize, totals: &mut Totals) {
+        let Some(Bot { player: Some(own), view: Some(view), .. }) = self.bots.get(witness) else { return };
+        for other in self.bots.iter().filter_map(|bot| bot.player.as_ref()) {
+            if own.distance_to(other.position.x, other.position.y) <= DISTANCE {
+                let is_right = view
+                    .get(other.entity)
+                    .is_some_and(|seen| other.distance_to(seen.position.x, seen.position.y) <= 1.0 / 16.0);
+                (totals.checked, totals.missed) = (totals.checked + 1, totals.missed + usize::from(!is_right));
+            }
+        }
+    }
+}
+
+pub fn run(options: &Options) -> Result<Value> {
+    anyhow::ensure!(options.set.is_empty(), "core runs one map on one thread, and takes no settings");
+    let (players, ticks) = (options.count(), options.seconds * 20);
+    let (mut rig, mut totals) = (Rig::new(players), Totals::default());
+    (0..WARM_UP_TICKS).try_for_each(|tick| rig.tick(tick, &mut Totals::default()))?;
+    let accepted_before = rig.map.stats().moves.accepted;
+    (0..ticks).try_for_each(|tick| rig.tick(tick, &mut totals))?;
+
+    let rate = |total: f64| total / players as f64 / options.seconds as f64;
+    totals.tick_ms.sort_by(f64::total_cmp);
+    let quantile = |share: f64| totals.tick_ms[(share * ticks as f64).ceil() as usize - 1];
+    let moves = rate((rig.map.stats().moves.accepted - accepted_before) as f64);
+    Ok(json!({
+        "players": players, "cpu_us_per_player_s": rate(totals.cpu.as_secs_f64() * 1e6), "bytes_per_player_s": rate(totals.bytes as f64),
+        "moves_per_player_s": moves, "tick_ms_p50": quantile(0.5), "tick_ms_p99": quantile(0.99),
+        "witness_checked": totals.checked, "witness_missed": totals.missed,
+        "holds_tick": quantile(0.99) <= 50.0 && moves >= 9.5 && totals.missed == 0,
+    }))
+}

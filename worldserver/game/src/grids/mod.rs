@@ -1,0 +1,181 @@
+//! Which cells are awake, and which grids are loaded. Only those in use take memory.
+
+mod state;
+
+use crate::entities::Key;
+use crate::{GridContent, Map, Outbox, Output};
+use glam::Vec2;
+use gridrealm_spatial::coords::CELL_SIZE;
+use gridrealm_spatial::{CellCoord, GridCoord, Ground};
+use rustc_hash::FxHashMap;
+use state::{Effect, Facts, GridState};
+use std::collections::BTreeMap;
+
+/// Cells wake, and grids start to load, at least this far beyond the visibility distance, in yards.
+const LOOK_AHEAD: f32 = 30.0;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct GridCounts {
+    /// Invalid, and on their way. All the grids that are not counted are Invalid too.
+    pub loading: usize,
+    pub idle: usize,
+    pub active: usize,
+    pub removal: usize,
+}
+
+struct Grid {
+    state: GridState,
+    loaded: bool,
+    awake_cells: u8,
+}
+
+#[derive(Default)]
+struct Cell {
+    /// Players and active objects.
+    wakers: Vec<Key>,
+    others: Vec<Key>,
+    /// The cells in reach that hold a waker, and the pins.
+    watchers: u32,
+}
+
+pub(crate) struct Grids {
+    grids: BTreeMap<GridCoord, Grid>,
+    cells: FxHashMap<CellCoord, Cell>,
+    /// In cells.
+    wake_radius: u16,
+    /// Entities whose cell has just woken.
+    pub woken: Vec<Key>,
+}
+
+impl Grids {
+    pub fn new(visibility_distance: f32, active_spawns: &[Vec2]) -> Self {
+        let wake_radius = ((visibility_distance + LOOK_AHEAD) / CELL_SIZE).ceil() as u16;
+        let mut grids = Self { grids: BTreeMap::new(), cells: FxHashMap::default(), wake_radius, woken: Vec::new() };
+        // For good, so that an active creature also returns from death with nobody there.
+        active_spawns.iter().for_each(|&home| grids.pin(CellCoord::of(home)));
+        grids
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.grids.is_empty()
+    }
+
+    pub fn is_loaded(&self, grid: GridCoord) -> bool {
+        self.grids.get(&grid).is_some_and(|grid| grid.loaded)
+    }
+
+    pub fn is_awake(&self, cell: CellCoord) -> bool {
+        self.cells.get(&cell).is_some_and(|cell| cell.watchers > 0)
+    }
+
+    pub fn wakers(&self, cell: CellCoord) -> &[Key] {
+        self.cells.get(&cell).map_or(&[], |cell| &cell.wakers)
+    }
+
+    pub fn enter(&mut self, key: Key, at: CellCoord, wakes: bool) {
+        let cell = self.cells.entry(at).or_default();
+        if wakes { &mut cell.wakers } else { &mut cell.others }.push(key);
+        if wakes && cell.wakers.len() == 1 {
+            at.around(self.wake_radius).for_each(|near| self.pin(near));
+        }
+    }
+
+    pub fn leave(&mut self, key: Key, at: CellCoord, wakes: bool) {
+        let cell = self.cells.get_mut(&at).expect("an entity's cell exists");
+        let members = if wakes { &mut cell.wakers } else { &mut cell.others };
+        members.swap_remove(members.iter().position(|&member| member == key).expect("an entity is in its cell"));
+        if wakes && cell.wakers.is_empty() {
+            at.around(self.wake_radius).for_each(|near| self.unpin(near));
+        }
+        self.forget_if_unused(at);
+    }
+
+    pub fn change_cell(&mut self, key: Key, from: CellCoord, to: CellCoord, wakes: bool) {
+        // In this order, the cells near both never fall asleep in between.
+        self.enter(key, to, wakes);
+        self.leave(key, from, wakes);
+    }
+
+    /// Keeps one cell awake, and so its grid loaded, until `unpin`.
+    pub fn pin(&mut self, at: CellCoord) {
+        let cell = self.cells.entry(at).or_default();
+        cell.watchers += 1;
+        if cell.watchers == 1 {
+            self.woken.extend(&cell.others);
+            let unloaded = Grid { state: GridState::Invalid { requested: false }, loaded: false, awake_cells: 0 };
+            self.grids.entry(at.grid()).or_insert(unloaded).awake_cells += 1;
+        }
+    }
+
+    pub fn unpin(&mut self, at: CellCoord) {
+        let cell = self.cells.get_mut(&at).expect("a pinned cell exists");
+        cell.watchers -= 1;
+        if cell.watchers == 0 {
+            self.grids.get_mut(&at.grid()).expect("an awake cell has a grid").awake_cells -= 1;
+            self.forget_if_unused(at);
+        }
+    }
+
+    fn forget_if_unused(&mut self, at: CellCoord) {
+        if self.cells.get(&at).is_some_and(|it| it.watchers == 0 && it.wakers.is_empty() && it.others.is_empty()) {
+            self.cells.remove(&at);
+        }
+    }
+
+    pub fn counts(&self) -> GridCounts {
+        let mut counts = GridCounts::default();
+        for grid in self.grids.values() {
+            *match grid.state {
+                GridState::Invalid { .. } => &mut counts.loading,
+                GridState::Idle => &mut counts.idle,
+                GridState::Active => &mut counts.active,
+                GridState::Removal { .. } => &mut counts.removal,
+            } += 1;
+        }
+        counts
+    }
+
+    pub fn bookkeeping(&self) -> usize {
+        self.cells.len()
+    }
+}
+
+impl Map {
+    pub(crate) fn update_grid_states(&mut self, out: &mut Outbox) {
+        // One a tick, because this runs on the main loop.
+        let mut to_unload = None;
+        for (&coord, grid) in &mut self.grids.grids {
+            let facts = Facts {
+                loaded: grid.loaded,
+                watched: grid.awake_cells > 0,
+                clean_up_delay: self.rules.grid_clean_up_delay,
+            };
+            let (state, effect) = state::next(grid.state, &facts, self.now);
+            match effect {
+                Some(Effect::Load) => out.messages.push(Output::LoadGrid(coord)),
+                Some(Effect::Unload) => {
+                    to_unload.get_or_insert(coord);
+                    continue;
+                }
+                None => {}
+            }
+            grid.state = state;
+        }
+        if let Some(coord) = to_unload {
+            self.remove_creatures_of(coord);
+            self.ground.unload(coord);
+            self.grids.grids.remove(&coord);
+            tracing::debug!(target: "maps", "map {} unloaded grid {coord}", self.id);
+        }
+    }
+
+    pub(crate) fn populate_grid(&mut self, content: GridContent) {
+        let Some(grid) = self.grids.grids.get_mut(&content.grid).filter(|grid| !grid.loaded) else { return };
+        grid.loaded = true;
+        if let Ground::Terrain(terrain) = &mut self.ground {
+            terrain.set(content.grid, content.terrain);
+        }
+        tracing::debug!(target: "maps", "map {} loaded grid {} with {} spawns", self.id, content.grid, content.spawns.len());
+        self.add_spawns(content.grid, content.spawns);
+    }
+}

@@ -1,0 +1,58 @@
+//! How far a player may have moved by now.
+//!
+//! Credit comes in at the player's speed and each move spends it. Little can be held in reserve, so going
+//! faster runs it out at once. After a silence more can, since a stalled connection's moves arrive in a
+//! burst; that allowance drains away again while moves flow.
+
+use crate::GameTime;
+
+/// Seconds of credit that can always be held, for uneven arrival.
+const JITTER: f32 = 0.6;
+/// A longer gap between moves, in seconds, may be a stall.
+const SILENCE: f32 = 0.25;
+/// For clocks that drift and positions that are rounded.
+const TOLERANCE: f32 = 1.01;
+
+pub(crate) struct Budget {
+    /// Yards.
+    credit: f32,
+    /// Seconds of credit that can be held now.
+    ceiling: f32,
+    last_move: GameTime,
+    speed: f32,
+    /// After a slow-down, moves made at the old speed are still on their way until this time.
+    earlier_speed: (f32, GameTime),
+}
+
+impl Budget {
+    pub fn new(speed: f32, now: GameTime) -> Self {
+        Self { credit: speed * JITTER, ceiling: JITTER, last_move: now, speed, earlier_speed: (speed, now) }
+    }
+
+    pub fn speed(&self) -> f32 {
+        self.speed
+    }
+
+    fn allowed_speed(&self, now: GameTime) -> f32 {
+        if now < self.earlier_speed.1 { self.speed.max(self.earlier_speed.0) } else { self.speed }
+    }
+
+    pub fn set_speed(&mut self, speed: f32, now: GameTime, noticed_by: GameTime) {
+        let old = self.allowed_speed(now);
+        self.credit *= (speed / old).max(1.0);
+        (self.earlier_speed, self.speed) = ((old, noticed_by), speed);
+    }
+
+    /// Spends `distance` yards if there is that much. `max_lag` is in seconds.
+    pub fn spend(&mut self, distance: f32, now: GameTime, max_lag: f32) -> bool {
+        let (gap, speed) = (now.seconds_since(self.last_move), self.allowed_speed(self.last_move) * TOLERANCE);
+        self.last_move = now;
+        self.ceiling = (self.ceiling + if gap > SILENCE { gap } else { -gap }).clamp(JITTER, JITTER + max_lag);
+        self.credit = (self.credit + gap * speed).min(self.ceiling * speed);
+        let affordable = distance <= self.credit;
+        if affordable {
+            self.credit -= distance;
+        }
+        affordable
+    }
+}

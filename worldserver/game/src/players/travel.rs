@@ -1,0 +1,134 @@
+//! Entering a map, leaving it, and teleports.
+
+use super::{Destination, Player, Traveller};
+use crate::entities::{Key, Pose, Role};
+use crate::movement::{Budget, normalise_facing};
+use crate::{ClientId, Map, Outbox, Output};
+use gridrealm_proto::server_message::Kind;
+use gridrealm_proto::{ChatLine, EnteredMap, GroundKind, RelocationCause};
+use gridrealm_spatial::coords::in_bounds;
+use gridrealm_spatial::{CellCoord, Footing, Ground};
+
+const NO_FOOTING: &str = "One cannot stand at that place, or its map is closed.";
+
+impl Map {
+    fn next_stop(&self, traveller: &Traveller) -> Option<Destination> {
+        traveller.route.front().copied().filter(|stop| stop.map == self.id)
+    }
+
+    pub(crate) fn receive(&mut self, traveller: Box<Traveller>) {
+        if let Some(stop) = self.next_stop(&traveller) {
+            self.grids.pin(CellCoord::of(stop.spot));
+        }
+        self.players.travellers.push(*traveller);
+    }
+
+    pub(crate) fn place_travellers(&mut self, out: &mut Outbox) {
+        for mut traveller in std::mem::take(&mut self.players.travellers) {
+            let Some(stop) = self.next_stop(&traveller) else {
+                out.messages.push(Output::Departed(Box::new(traveller)));
+                continue;
+            };
+            let cell = CellCoord::of(stop.spot);
+            if !self.grids.is_loaded(cell.grid()) {
+                self.players.travellers.push(traveller);
+                continue;
+            }
+            match self.landing(&stop) {
+                Some(pose) => self.add_player(traveller, pose, stop.binds, out),
+                None => {
+                    traveller.skip_destination();
+                    self.receive(Box::new(traveller));
+                }
+            }
+            self.grids.unpin(cell);
+        }
+    }
+
+    fn landing(&self, stop: &Destination) -> Option<Pose> {
+        let (Footing::At(z) | Footing::Off(z)) = self.ground.footing(stop.spot, stop.z) else { return None };
+        let facing = if stop.facing.is_finite() { normalise_facing(stop.facing) } else { 0.0 };
+        in_bounds(stop.spot).then_some(Pose { point: stop.spot.extend(z), facing })
+    }
+
+    fn add_player(&mut self, traveller: Traveller, pose: Pose, binds: bool, out: &mut Outbox) {
+        let id = traveller.character.id;
+        let player = Player {
+            budget: Budget::new(traveller.speed, self.now),
+            move_epoch: traveller.move_epoch,
+            gm_level: traveller.gm_level,
+            selection: None,
+            save_at: self.now,
+            character: Box::new(traveller.character),
+        };
+        let key = self.add_entity(pose, Role::Player(player));
+        self.players.by_character.insert(id, key);
+        // Spread out, so that players who came together are not saved together.
+        let first_save = self.rules.save_interval.mul_f32(0.5 + self.rng.f32());
+        self.schedule_save(key, self.now + first_save);
+
+        let here = Some(self.location_of(key));
+        let character = &mut self.entities.player_mut(key).0.character;
+        if binds {
+            character.bind = here;
+        }
+        if binds || character.location != here {
+            self.save(key, out);
+        }
+        self.attach(key, traveller.client);
+        if traveller.diverted {
+            self.visibility.send(key, Kind::ChatLine(ChatLine::system(NO_FOOTING)));
+        }
+        out.messages.push(Output::Arrived(id));
+    }
+
+    pub(super) fn attach(&mut self, key: Key, client: Option<ClientId>) {
+        self.visibility.stop_observing(key);
+        let Some(client) = client else { return };
+        let entity = self.entities.all[key].id;
+        let (player, pose) = self.entities.player_mut(key);
+        let ground = match self.ground {
+            Ground::Terrain(_) => GroundKind::Terrain,
+            Ground::Tiles(_) => GroundKind::Tiles,
+        };
+        let entered = EnteredMap {
+            map: self.id,
+            map_name: self.name.clone(),
+            ground: ground.into(),
+            entity,
+            position: Some((*pose).into()),
+            move_epoch: player.next_move_epoch(),
+            speed: player.budget.speed(),
+            visibility_distance: self.rules.visibility_distance,
+        };
+        self.visibility.observe(key, client, player.gm_level);
+        self.visibility.send(key, Kind::EnteredMap(entered));
+    }
+
+    /// Saves the player and takes it off the map.
+    pub(super) fn remove_player(&mut self, key: Key, out: &mut Outbox) -> Player {
+        self.save(key, out);
+        let Role::Player(player) = self.remove_entity(key).role else { unreachable!("the key is a player's") };
+        self.players.by_character.remove(&player.character.id);
+        self.players.saves.remove(&(player.save_at, key));
+        player
+    }
+
+    /// A short hop keeps the client's view. Any other leaves the map and enters afresh, so that a cold grid
+    /// can load first and a crowd that arrives together shares one frame.
+    pub(crate) fn teleport(&mut self, key: Key, target: Destination, out: &mut Outbox) {
+        let origin = self.location_of(key);
+        let is_near =
+            target.map == self.id && target.spot.distance(origin.point.truncate()) <= self.rules.visibility_distance;
+        if let Some(pose) = self.landing(&target).filter(|_| is_near) {
+            self.set_pose(key, pose);
+            self.visibility.jumped(key, pose);
+            return self.tell_position(key, RelocationCause::Teleport);
+        }
+        let player = self.remove_player(key, out);
+        let mut traveller = Traveller { move_epoch: player.move_epoch, ..Traveller::new(*player.character) };
+        traveller.speed = player.budget.speed();
+        traveller.route.push_front(target);
+        out.messages.push(Output::Departed(Box::new(traveller)));
+    }
+}

@@ -1,0 +1,128 @@
+//! The `world` database and the map files. The small tables are read at start-up; spawns come with their grid.
+
+mod demo;
+mod grids;
+mod rows;
+mod sources;
+
+pub use sources::MapDefinition;
+
+use crate::settings::Settings;
+use anyhow::{Context, Result, ensure};
+use glam::Vec2;
+use gridrealm_game::{CreatureTemplate, Destination, MapId, Portal};
+use gridrealm_shared::database::Pool;
+use gridrealm_shared::names;
+use rows::{Columns, read_table};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+/// `speed_walk` is a multiple of this many yards a second, as in TrinityCore.
+const WALK_SPEED: f32 = 2.5;
+
+pub struct Content {
+    database: Pool,
+    pub delay: InjectedDelay,
+    pub maps: BTreeMap<MapId, MapDefinition>,
+    pub templates: BTreeMap<u32, Arc<CreatureTemplate>>,
+    /// By the key of their name.
+    pub places: BTreeMap<String, (String, Destination)>,
+    start_points: Vec<StartPoint>,
+}
+
+struct StartPoint {
+    centre: Destination,
+    spread: f32,
+    priority: i64,
+}
+
+/// What `debug storage delay` adds to each read and commit, in milliseconds.
+#[derive(Clone, Default)]
+pub struct InjectedDelay(pub Arc<AtomicU64>);
+
+impl InjectedDelay {
+    pub async fn wait(&self) {
+        if let millis @ 1.. = self.0.load(Ordering::Relaxed) {
+            tokio::time::sleep(Duration::from_millis(millis)).await;
+        }
+    }
+}
+
+impl Content {
+    pub async fn load(database: Pool, settings: &Settings) -> Result<Self> {
+        if settings.demo_world {
+            demo::install_if_empty(&database).await.context("cannot install the demo world")?;
+        }
+        let maps = read_table(&database, "map", |row| Ok((row.id("id")?, MapDefinition::open(row, settings)?))).await?;
+        let mut maps: BTreeMap<_, _> = maps.into_iter().collect();
+        for (map, portal) in read_table(&database, "portal", |row| Ok((row.id("map")?, portal(row)?))).await? {
+            maps.entry(map).and_modify(|map| map.portals.push(portal));
+        }
+        for (map, home) in grids::active_spawns(&database).await? {
+            maps.entry(map).and_modify(|map| map.active_spawns.push(home));
+        }
+        let start_points = read_table(&database, "start_point", start_point).await?;
+        ensure!(
+            start_points.iter().any(|start| maps.get(&start.centre.map).is_some_and(|map| map.source.is_ok())),
+            "no start point is on a map that could be opened; add one with `worldtool add-map`"
+        );
+        Ok(Self {
+            templates: read_table(&database, "creature_template", template).await?.into_iter().collect(),
+            places: read_table(&database, "game_tele", place).await?.into_iter().collect(),
+            delay: InjectedDelay::default(),
+            database,
+            maps,
+            start_points,
+        })
+    }
+
+    /// Places to try for a character with nowhere else to go. Equal priorities are taken in random order.
+    pub fn start_destinations(&self) -> Vec<Destination> {
+        const STARTS_TRIED: usize = 8;
+        const SPOTS_TRIED: usize = 8;
+        let mut starts: Vec<_> = self.start_points.iter().collect();
+        fastrand::shuffle(&mut starts);
+        starts.sort_by_key(|start| std::cmp::Reverse(start.priority));
+        let spots = |&StartPoint { centre, spread, .. }: &StartPoint| {
+            let scatter = move |_| centre.spot + (Vec2::new(fastrand::f32(), fastrand::f32()) * 2.0 - 1.0) * spread;
+            (0..SPOTS_TRIED).map(scatter).chain([centre.spot]).map(move |spot| Destination {
+                spot,
+                binds: true,
+                ..centre
+            })
+        };
+        let is_open = |start: &&StartPoint| self.maps.get(&start.centre.map).is_some_and(|map| map.source.is_ok());
+        starts.into_iter().filter(is_open).take(STARTS_TRIED).flat_map(spots).collect()
+    }
+}
+
+fn destination(row: &Columns) -> Result<Destination> {
+    Ok(Destination::on_ground(row.id("map")?, row.point("position")?, row.angle("orientation")?))
+}
+
+fn start_point(row: &Columns) -> Result<StartPoint> {
+    Ok(StartPoint {
+        centre: destination(row)?,
+        spread: row.real("spread", 0.0..=10_000.0)?,
+        priority: row.get("priority")?,
+    })
+}
+
+fn place(row: &Columns) -> Result<(String, (String, Destination))> {
+    let name: String = row.get("name")?;
+    Ok((names::key(&name), (name, destination(row)?)))
+}
+
+fn portal(row: &Columns) -> Result<Portal> {
+    let target = Destination::on_ground(row.id("target_map")?, row.point("target")?, row.angle("target_orientation")?);
+    Ok(Portal { centre: row.point("position")?, radius: row.real("radius", 0.1..=100.0)?, target })
+}
+
+fn template(row: &Columns) -> Result<(u32, Arc<CreatureTemplate>)> {
+    let (entry, min_level) = (row.id("entry")?, row.id("minlevel")?);
+    let levels = min_level..=row.id("maxlevel")?.max(min_level);
+    let walk_speed = WALK_SPEED * row.real("speed_walk", 0.04..=40.0)?;
+    Ok((entry, Arc::new(CreatureTemplate { entry, name: row.get("name")?, levels, walk_speed })))
+}

@@ -1,0 +1,84 @@
+//! This realm's dealings with the `auth` database: its row in the realm list, and the bans and levels
+//! that other servers and tools have changed.
+
+use crate::world::Mailbox;
+use gridrealm_shared::accounts::bans::{self, Ban};
+use gridrealm_shared::accounts::{self, Level};
+use gridrealm_shared::database::{self, Pool};
+use gridrealm_shared::listener::Repeats;
+use gridrealm_shared::realms::{self, Realm};
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::{Duration, Instant};
+use tokio::task::JoinHandle;
+
+const POLL: Duration = Duration::from_secs(1);
+
+pub struct Presence {
+    auth: Pool,
+    realm: Realm,
+    population: Arc<AtomicU32>,
+    task: JoinHandle<()>,
+}
+
+pub struct Standing {
+    /// Sessions that began after this have newer facts.
+    pub as_of: Instant,
+    pub bans: HashMap<String, Ban>,
+    pub staff: HashMap<i64, Level>,
+}
+
+impl Standing {
+    pub async fn read(auth: &Pool) -> Result<Self, database::Error> {
+        Ok(Self {
+            as_of: Instant::now(),
+            bans: bans::in_force(auth).await?.into_iter().map(|ban| (ban.subject.clone(), ban)).collect(),
+            staff: accounts::staff(auth).await?.into_iter().map(|account| (account.id, account.level)).collect(),
+        })
+    }
+}
+
+impl Presence {
+    pub async fn start(auth: Pool, realm: Realm, mailbox: Mailbox) -> anyhow::Result<Self> {
+        realms::publish(&auth, &realm).await?;
+        let population = Arc::new(AtomicU32::new(0));
+        let task = tokio::spawn(keep_up(auth.clone(), realm.clone(), population.clone(), mailbox));
+        Ok(Self { auth, realm, population, task })
+    }
+
+    pub fn set_population(&self, sessions: usize) {
+        self.population.store(sessions as u32, Ordering::Relaxed);
+    }
+
+    pub async fn withdraw(self) {
+        self.task.abort();
+        let _ = self.task.await;
+        // If this fails the row goes stale, which reads as offline too.
+        let _ = realms::publish(&self.auth, &Realm { online: false, ..self.realm }).await;
+    }
+}
+
+async fn keep_up(auth: Pool, mut realm: Realm, population: Arc<AtomicU32>, mailbox: Mailbox) {
+    let (mut published, mut failures) = (Instant::now(), Repeats::default());
+    loop {
+        tokio::time::sleep(POLL).await;
+        let round = async {
+            let population = population.load(Ordering::Relaxed);
+            if population != realm.population || published.elapsed() >= realms::HEARTBEAT {
+                (realm.population, published) = (population, Instant::now());
+                realms::publish(&auth, &realm).await?;
+            }
+            if population > 0 {
+                let standing = Standing::read(&auth).await?;
+                mailbox.post(move |world| world.apply_standing(&standing));
+            }
+            Ok::<_, database::Error>(())
+        };
+        match round.await {
+            Ok(()) => failures = Repeats::default(),
+            Err(error) if failures.is_worth_logging() => tracing::error!(target: "sql", "the auth database: {error}"),
+            Err(_) => {}
+        }
+    }
+}

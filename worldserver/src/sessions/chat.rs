@@ -1,0 +1,66 @@
+//! Chat: commands and whispers end here, and speech goes on to the map.
+
+use super::SessionKey;
+use crate::opcodes;
+use crate::world::World;
+use gridrealm_game::Action;
+use gridrealm_proto::server_message::Kind;
+use gridrealm_proto::{Channel, Chat, ChatLine, Reason, Refusal};
+use gridrealm_shared::rate::Rate;
+use gridrealm_shared::{names, unix_seconds};
+use std::time::Instant;
+
+/// Faster than anyone types. Past it a line is refused and the player stays.
+const SPEECH_RATE: Rate = Rate::per_second(2, 20);
+
+impl World {
+    pub(super) fn chat(&mut self, key: SessionKey, chat: Chat) -> Result<(), Refusal> {
+        names::check_text(&chat.text).map_err(|rule| Refusal::new(Reason::Invalid, rule))?;
+        if let Some(line) = opcodes::command_in(&chat) {
+            self.run_chat_command(key, line);
+            return Ok(());
+        }
+        let details = &mut self.sessions.all[key].details;
+        if let seconds @ 1.. = details.muted_until.saturating_sub(unix_seconds()) {
+            return Err(Refusal::new(Reason::NotAllowed, format!("you are muted for another {seconds} s")));
+        }
+        if !details.speech.take(SPEECH_RATE, Instant::now()) {
+            return Err(Refusal::new(Reason::TooFast, "you are talking too fast"));
+        }
+        match chat.channel() {
+            channel @ (Channel::Say | Channel::Yell) => self.send_to_map(key, Action::Say(channel, chat.text.into())),
+            Channel::Whisper => self.whisper(key, chat)?,
+            _ => return Err(Refusal::new(Reason::Invalid, "the channel is say, yell or whisper")),
+        }
+        Ok(())
+    }
+
+    fn whisper(&mut self, key: SessionKey, chat: Chat) -> Result<(), Refusal> {
+        let speaker = &self.sessions.all[key];
+        let hearer = self.sessions.find(&chat.to, speaker.details.level).filter(|(key, _)| self.is_listening(*key));
+        let (Some(from), Some((hearer, to))) = (&speaker.avatar, hearer) else {
+            return Err(Refusal::new(Reason::NotFound, format!("{:?} is not in the world", chat.to)));
+        };
+        let line =
+            ChatLine { channel: chat.channel, text: chat.text, from: from.name.to_string(), to: to.name.to_string() };
+        if hearer != key {
+            self.tell(hearer, Kind::ChatLine(line.clone()));
+        }
+        self.tell(key, Kind::ChatLine(line));
+        Ok(())
+    }
+
+    fn is_listening(&self, key: SessionKey) -> bool {
+        self.sessions.all[key].playing && self.sessions.all[key].client.is_some()
+    }
+
+    pub fn notify(&mut self, key: SessionKey, text: &str) {
+        self.tell(key, Kind::ChatLine(ChatLine::system(text)));
+    }
+
+    pub fn announce(&mut self, text: &str) {
+        for key in self.sessions.keys() {
+            self.notify(key, text);
+        }
+    }
+}

@@ -1,0 +1,232 @@
+//! How connections and sessions meet and part: Hello, takeover, resume, drop and kick.
+
+use super::{Details, Link, Pending, Session, SessionKey};
+use crate::realm::Standing;
+use crate::shutdown;
+use crate::world::World;
+use gridrealm_game::{Action, ClientId};
+use gridrealm_proto::hello::Proof;
+use gridrealm_proto::{Hello, Reason, Refusal};
+use gridrealm_shared::accounts::{self, Account, Level, bans};
+use gridrealm_shared::database::{self, Pool};
+use gridrealm_shared::rate::Bucket;
+use gridrealm_shared::{secrets, tickets};
+use std::collections::VecDeque;
+use std::net::IpAddr;
+use std::time::Instant;
+use tracing::{error, info};
+
+fn bad_ticket() -> Refusal {
+    Refusal::new(Reason::BadTicket, "the ticket or resume token is unknown, used or expired; log in again")
+}
+
+async fn verify(
+    auth: Pool,
+    ticket: String,
+    realm: u32,
+    address: IpAddr,
+) -> Result<Result<Account, Refusal>, database::Error> {
+    let Some(id) = tickets::redeem(&auth, &ticket, realm).await? else { return Ok(Err(bad_ticket())) };
+    if let Some(ban) = bans::find(&auth, Some(id), address).await? {
+        return Ok(Err(Refusal::new(Reason::Banned, ban.to_string())));
+    }
+    Ok(accounts::by_id(&auth, id).await?.ok_or_else(bad_ticket))
+}
+
+impl World {
+    pub(super) fn hello(&mut self, client: ClientId, hello: Hello, address: IpAddr) {
+        match Refusal::check_version(hello.version).map(|()| hello.proof) {
+            Ok(Some(Proof::Ticket(ticket))) => {
+                self.sessions.links.insert(client, Link::Verifying(Vec::new()));
+                let verdict = verify(self.auth.clone(), ticket, self.settings.realm.id, address);
+                self.defer(verdict, move |world, verdict| world.verified(client, address, verdict));
+            }
+            Ok(Some(Proof::ResumeToken(token))) => match self.sessions.by_resume.get(&secrets::fingerprint(&token)) {
+                Some(&key) => self.connect(key, client, address),
+                None => self.network.close(client, bad_ticket()),
+            },
+            Ok(None) => self.network.close(client, bad_ticket()),
+            Err(refusal) => self.network.close(client, refusal),
+        }
+    }
+
+    fn verified(
+        &mut self,
+        client: ClientId,
+        address: IpAddr,
+        verdict: Result<Result<Account, Refusal>, database::Error>,
+    ) {
+        let Some(Link::Verifying(early)) = self.sessions.links.remove(&client) else { return };
+        let account = match verdict {
+            _ if self.shutdown.has_begun() => return self.network.close(client, shutdown::goodbye()),
+            Ok(Ok(account)) => account,
+            Ok(Err(refusal)) => return self.network.close(client, refusal),
+            Err(cause) => {
+                error!(target: "sql", "cannot check a ticket: {cause}");
+                return self.network.close(
+                    client,
+                    Refusal::new(Reason::Unavailable, "the account database is unavailable; try again later"),
+                );
+            }
+        };
+        let key =
+            self.sessions.by_account.get(&account.id).copied().unwrap_or_else(|| self.add_session(&account, address));
+        // A character that is still in the world waits out its grace period for the newcomer to pick it.
+        self.sessions.all[key].playing = false;
+        self.sessions.all[key].details.muted_until = account.muted_until;
+        self.set_level(key, account.level, Instant::now());
+        self.connect(key, client, address);
+        early.into_iter().for_each(|packet| self.receive(client, packet));
+    }
+
+    fn add_session(&mut self, account: &Account, address: IpAddr) -> SessionKey {
+        let now = Instant::now();
+        let details = Box::new(Details {
+            account: account.id,
+            account_name: account.name.clone(),
+            level: account.level,
+            level_as_of: now,
+            muted_until: 0,
+            address,
+            resume: None,
+            grace_ends: None,
+            told_place: 0,
+            speech: Bucket::full(now),
+        });
+        let key = self.sessions.all.insert(Session {
+            client: None,
+            admitted: false,
+            avatar: None,
+            playing: false,
+            busy: false,
+            queue: VecDeque::new(),
+            returned: 0,
+            in_flight: None,
+            parked: false,
+            details,
+        });
+        self.sessions.by_account.insert(account.id, key);
+        self.sessions.login_queue.push_back(key);
+        key
+    }
+
+    /// Gives a session, new or old, to a connection.
+    fn connect(&mut self, key: SessionKey, client: ClientId, address: IpAddr) {
+        if let Some(earlier) = self.sessions.all[key].client {
+            self.network.close(earlier, Refusal::new(Reason::TakenOver, "this account has logged in elsewhere"));
+            self.disconnect(key);
+        }
+        self.sessions.links.insert(client, Link::Session(key));
+        let session = &mut self.sessions.all[key];
+        // Answers to the old connection's requests would mean nothing to the new one.
+        session.queue.retain(|pending| !matches!(pending, Pending::Packet(_) | Pending::Action(Action::Attach(_))));
+        (session.client, session.details.address, session.details.told_place) = (Some(client), address, 0);
+        info!(target: "sessions", "{} connected from {address}", session.details.account_name);
+        if session.admitted {
+            self.welcome(key);
+            if self.sessions.all[key].playing {
+                self.take_control(key);
+            }
+        } else {
+            self.admit_if_staff_or_room(key);
+        }
+    }
+
+    pub(super) fn connection_closed(&mut self, client: ClientId) {
+        match self.sessions.links.get(&client) {
+            Some(&Link::Session(key)) => self.disconnect(key),
+            _ => _ = self.sessions.links.remove(&client),
+        }
+    }
+
+    /// Parts the session from its connection and starts the grace period.
+    fn disconnect(&mut self, key: SessionKey) {
+        let session = &mut self.sessions.all[key];
+        let Some(client) = session.client.take() else { return };
+        info!(target: "sessions", "{} disconnected", session.details.account_name);
+        let ends = Instant::now() + self.settings.disconnect_grace;
+        session.details.grace_ends = Some(ends);
+        self.sessions.grace_periods.push_back((ends, key));
+        self.sessions.links.remove(&client);
+        self.sessions.woken.push(key);
+        self.enqueue(key, Pending::Action(Action::Attach(None)));
+    }
+
+    pub fn end_grace_periods(&mut self, now: Instant) {
+        while let Some((ends, key)) = self.sessions.grace_periods.pop_front_if(|(ends, _)| *ends <= now) {
+            if self.sessions.all.get(key).is_some_and(|session| session.details.grace_ends == Some(ends)) {
+                self.evict(key);
+            }
+        }
+    }
+
+    /// Takes a character that nobody controls out of the world.
+    fn evict(&mut self, key: SessionKey) {
+        let session = &mut self.sessions.all[key];
+        (session.playing, session.details.grace_ends) = (false, None);
+        if session.client.is_none() {
+            session.queue.retain(|pending| !matches!(pending, Pending::Packet(_)));
+        }
+        // At the front, or it could undo an EnterWorld that is waiting.
+        session.queue.push_front(Pending::Action(Action::Leave));
+        self.sessions.woken.push(key);
+    }
+
+    /// Ends the session with no grace period.
+    pub fn kick(&mut self, key: SessionKey, goodbye: Refusal) {
+        if let Some(client) = self.sessions.all[key].client {
+            self.network.close(client, goodbye);
+            self.disconnect(key);
+        }
+        self.void_resume_token(key);
+        self.evict(key);
+    }
+
+    pub(super) fn void_resume_token(&mut self, key: SessionKey) {
+        if let Some(fingerprint) = self.sessions.all[key].details.resume.take() {
+            self.sessions.by_resume.remove(&fingerprint);
+        }
+    }
+
+    pub(super) fn remove_if_finished(&mut self, key: SessionKey) {
+        let has_work = |it: &Session| it.busy || it.avatar.is_some() || (it.admitted && !it.queue.is_empty());
+        if self.sessions.all.get(key).is_none_or(|session| session.client.is_some() || has_work(session)) {
+            return;
+        }
+        self.void_resume_token(key);
+        let session = self.sessions.all.remove(key).expect("it was just seen");
+        self.sessions.by_account.remove(&session.details.account);
+        if !session.admitted {
+            self.sessions.login_queue.retain(|&queued| queued != key);
+        }
+        self.admit_from_queue();
+    }
+
+    /// Brings open sessions into line with the bans and levels in the database.
+    pub fn apply_standing(&mut self, standing: &Standing) {
+        for key in self.sessions.keys() {
+            let details = &self.sessions.all[key].details;
+            let ban = |subject: String| standing.bans.get(&subject);
+            if !standing.bans.is_empty()
+                && details.level_as_of <= standing.as_of
+                && let Some(ban) =
+                    ban(bans::account_subject(details.account)).or(ban(bans::address_subject(details.address)))
+            {
+                self.kick(key, Refusal::new(Reason::Banned, ban.to_string()));
+            } else {
+                let level = standing.staff.get(&details.account).copied().unwrap_or(Level::Player);
+                self.set_level(key, level, standing.as_of);
+            }
+        }
+    }
+
+    fn set_level(&mut self, key: SessionKey, level: Level, as_of: Instant) {
+        let details = &mut self.sessions.all[key].details;
+        if as_of >= details.level_as_of {
+            details.level_as_of = as_of;
+            if std::mem::replace(&mut details.level, level) != level {
+                self.enqueue(key, Pending::Action(Action::SetGmLevel(level as u8)));
+            }
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Stopping: every character leaves its map, and the process waits until all is stored.
+
+use crate::world::World;
+use anyhow::{Result, bail};
+use gridrealm_proto::{Reason, Refusal};
+use gridrealm_shared::signals;
+use std::time::{Duration, Instant};
+use tracing::{info, warn};
+
+/// How long a slow or stuck map may hold up a shutdown.
+const MAP_PATIENCE: Duration = Duration::from_secs(15);
+const ANNOUNCED_SECONDS: [u64; 8] = [3600, 1800, 900, 300, 60, 30, 10, 5];
+
+#[derive(Default)]
+pub struct Shutdown {
+    /// When, and the seconds left at the last announcement.
+    planned: Option<(Instant, u64)>,
+    began: Option<Instant>,
+    /// Why the exit must not be 0.
+    pub failure: Option<String>,
+}
+
+impl Shutdown {
+    pub fn has_begun(&self) -> bool {
+        self.began.is_some()
+    }
+}
+
+pub fn goodbye() -> Refusal {
+    Refusal::new(Reason::Shutdown, "the server is shutting down")
+}
+
+impl World {
+    pub fn plan_shutdown(&mut self, delay: Duration) {
+        self.shutdown.planned = Some((Instant::now() + delay, delay.as_secs()));
+        self.announce(&format!("The server shuts down in {} s.", delay.as_secs()));
+    }
+
+    /// False if none was planned.
+    pub fn cancel_shutdown(&mut self) -> bool {
+        self.shutdown.planned.take().inspect(|_| self.announce("The shutdown is cancelled.")).is_some()
+    }
+
+    pub fn count_down_to_shutdown(&mut self, now: Instant) {
+        let Some((at, announced)) = self.shutdown.planned else { return };
+        let left = at.saturating_duration_since(now);
+        if left.is_zero() {
+            self.begin_shutdown();
+        } else if let Some(&mark) = ANNOUNCED_SECONDS.iter().rfind(|&&mark| left.as_secs() < mark && mark < announced) {
+            self.shutdown.planned = Some((at, mark));
+            self.announce(&format!("The server shuts down in {mark} s."));
+        }
+    }
+
+    pub fn begin_shutdown(&mut self) {
+        self.shutdown.planned = None;
+        if !self.shutdown.has_begun() {
+            self.shutdown.began = Some(Instant::now());
+            info!(target: "server", "shutting down; characters to save: {}", self.sessions.avatars().count());
+            for key in self.sessions.keys() {
+                self.kick(key, goodbye());
+            }
+        }
+    }
+
+    /// Those between maps were saved as they set out.
+    pub fn is_finished(&self) -> bool {
+        self.shutdown
+            .began
+            .is_some_and(|began| self.sessions.on_maps().next().is_none() || began.elapsed() > MAP_PATIENCE)
+    }
+}
+
+pub async fn finish(mut world: World) -> Result<()> {
+    world.maps.stand_down_watchdog();
+    let stranded: std::collections::BTreeSet<_> = world.sessions.on_maps().collect();
+    if !stranded.is_empty() {
+        world.shutdown.failure =
+            Some(format!("maps {stranded:?} did not answer; their players keep their earlier saves"));
+    }
+    let saved = async {
+        while let Err(cause) = world.store.flush().await {
+            warn!(target: "server", "waiting for the characters database to take {} saves: {cause}", world.store.backlog());
+            tokio::time::sleep(Duration::from_secs(1)).await;
+        }
+    };
+    // One Ctrl-C can arrive twice, from the terminal and from a script, so only a later signal insists.
+    let given_up = async {
+        tokio::time::sleep(Duration::from_secs(3)).await;
+        warn!(target: "server", "stop the server once more to give up on these saves");
+        signals::stop_requested()?.await;
+        std::io::Result::Ok(())
+    };
+    tokio::select! {
+        () = saved => {}
+        _ = given_up => bail!("stopped with {} saves not written", world.store.backlog()),
+    }
+    world.store.close().await;
+    world.realm.withdraw().await;
+    world.network.stop();
+    if let Some(failure) = world.shutdown.failure {
+        bail!(failure);
+    }
+    info!(target: "server", "worldserver stopped; all is saved");
+    Ok(())
+}

@@ -1,0 +1,121 @@
+//! Commits whatever has gathered in the stream, as one synced transaction, again and again.
+
+use super::{Change, Owner, Reply, Request, Save, Stream, queries};
+use crate::content::InjectedDelay;
+use gridrealm_proto::Refusal;
+use gridrealm_shared::listener::Repeats;
+use sqlx::AnyConnection;
+use std::sync::Arc;
+use std::time::Duration;
+use tracing::{error, info};
+
+/// Saves that nobody waits for gather this long, to share a commit.
+const GATHER: Duration = Duration::from_millis(250);
+const RETRY: Duration = Duration::from_millis(500);
+
+/// What to do once the transaction has committed.
+#[derive(Default)]
+pub(super) struct Confirmations {
+    replies: Vec<Box<dyn FnOnce() + Send>>,
+    pub rejected: Vec<Owner>,
+}
+
+pub async fn run(stream: Arc<Stream>, delay: InjectedDelay, rejected: impl Fn(Owner)) {
+    loop {
+        stream.has_changes.notified().await;
+        let _ = tokio::time::timeout(GATHER, stream.has_request.notified()).await;
+        let (mut changes, last_id) = {
+            let queue = &mut *stream.queue.lock();
+            queue.being_written = queue.saves.drain().count();
+            (std::mem::take(&mut queue.changes), queue.last_id)
+        };
+        if changes.is_empty() {
+            continue;
+        }
+        delay.wait().await;
+        let mut failures = Repeats::default();
+        let confirmations = loop {
+            match commit(&stream, &mut changes, last_id).await {
+                Ok(confirmations) => break confirmations,
+                Err(cause) if failures.is_worth_logging() => {
+                    error!(target: "sql", "the characters database failed; saves are kept and will be retried: {cause}");
+                }
+                Err(_) => {}
+            }
+            changes.retain(|change| matches!(change, Change::Save(_)));
+            refuse_requests(&stream);
+            tokio::time::sleep(RETRY).await;
+        };
+        {
+            let mut queue = stream.queue.lock();
+            queue.being_written = 0;
+            if std::mem::take(&mut queue.is_failing) {
+                info!(target: "sql", "the characters database is back");
+            }
+        }
+        confirmations.replies.into_iter().for_each(|reply| reply());
+        confirmations.rejected.into_iter().for_each(&rejected);
+    }
+}
+
+/// Nobody waits out an outage: those who have asked, and who ask until it ends, are told at once.
+fn refuse_requests(stream: &Stream) {
+    let queue = &mut *stream.queue.lock();
+    queue.is_failing = true;
+    queue.changes.retain(|change| matches!(change, Change::Save(_)));
+    let key = |(index, change): (usize, &Change)| {
+        if let Change::Save(save) = change { Some((save.key(), index)) } else { None }
+    };
+    queue.saves = queue.changes.iter().enumerate().filter_map(key).collect();
+}
+
+/// Takes the requests out of `changes` and leaves the saves, for a retry.
+pub(super) async fn commit(stream: &Stream, changes: &mut Vec<Change>, last_id: i64) -> sqlx::Result<Confirmations> {
+    let (mut transaction, mut confirmations) = (stream.database.begin().await?, Confirmations::default());
+    // An earlier try may have committed although it reported a failure.
+    if !queries::advance_stream(&mut transaction, &stream.id, last_id).await? {
+        return Ok(confirmations);
+    }
+    let mut outcome = Ok(());
+    for change in std::mem::take(changes) {
+        match change {
+            Change::Save(save) => {
+                if outcome.is_ok() {
+                    outcome = apply_save(&mut transaction, &save, &mut confirmations).await;
+                }
+                changes.push(Change::Save(save));
+            }
+            Change::Request(request) if outcome.is_ok() => {
+                outcome = answer(&mut transaction, request, &mut confirmations).await
+            }
+            Change::Request(_) => {}
+        }
+    }
+    outcome?;
+    transaction.commit().await?;
+    Ok(confirmations)
+}
+
+async fn apply_save(database: &mut AnyConnection, save: &Save, confirmations: &mut Confirmations) -> sqlx::Result<()> {
+    let accepted = match save {
+        Save::Character(character) => queries::save_character(database, character).await?,
+        Save::Respawn { map, epoch, spawn, at } => queries::save_respawn(database, (*map, *epoch), *spawn, *at).await?,
+    };
+    confirmations.rejected.extend((!accepted).then(|| save.key().0));
+    Ok(())
+}
+
+async fn answer(database: &mut AnyConnection, request: Request, confirmations: &mut Confirmations) -> sqlx::Result<()> {
+    fn later<T: Send + 'static>(reply: Reply<T>, answer: Result<T, Refusal>) -> Box<dyn FnOnce() + Send> {
+        Box::new(move || _ = reply.send(answer))
+    }
+    confirmations.replies.push(match request {
+        Request::Characters(account, edit, reply) => later(reply, queries::edit_list(database, account, edit).await?),
+        Request::ClaimCharacter(account, id, reply) => {
+            later(reply, queries::claim_character(database, account, id).await?)
+        }
+        Request::ClaimMap(map, reply) => later(reply, Ok(queries::claim_map(database, map).await?)),
+        Request::Flush(reply) => later(reply, Ok(())),
+    });
+    Ok(())
+}
