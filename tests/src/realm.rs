@@ -8,6 +8,7 @@ use serde_json::Value;
 use sqlx::AssertSqlSafe;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 pub const PASSWORD: &str = "secret1";
 
@@ -88,19 +89,27 @@ impl Site {
         move |site| site.runtime.block_on(pool.close())
     }
 
-    /// Writes the server's conf file and starts it, without waiting.
+    fn command(&self, program: &str) -> Command {
+        for (name, conf) in [("authserver.conf", &self.auth_conf), ("worldserver.conf", &self.world_conf)] {
+            let text: String = conf.iter().map(|(key, value)| format!("{key} = {value}\n")).collect();
+            // A server that is starting may be reading it.
+            if std::fs::read_to_string(self.path().join(name)).ok().as_ref() != Some(&text) {
+                std::fs::write(self.path().join(name), text).expect("writable");
+            }
+        }
+        binary(program, self.path())
+    }
+
+    /// Starts a server without waiting for it.
     pub fn spawn(&self, server: &str) -> Process {
-        let conf = if server == "authserver" { &self.auth_conf } else { &self.world_conf };
-        let text: String = conf.iter().map(|(key, value)| format!("{key} = {value}\n")).collect();
-        std::fs::write(self.path().join(format!("{server}.conf")), text).expect("writable");
-        Process::spawn(binary(server, self.path()))
+        Process::spawn(self.command(server))
     }
 
     /// Runs one of our programs to its end, and gives its output or, if it fails, its error text.
     pub fn run(&self, program: &str, arguments: &[&str], input: &str) -> Result<String, String> {
         let stdin = self.put("stdin", input.as_bytes());
-        let output = std::fs::File::open(stdin)
-            .and_then(|stdin| binary(program, self.path()).args(arguments).stdin(stdin).output());
+        let output =
+            std::fs::File::open(stdin).and_then(|stdin| self.command(program).args(arguments).stdin(stdin).output());
         let output = output.expect("it starts");
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         if output.status.success() { Ok(text(&output.stdout)) } else { Err(text(&output.stderr)) }

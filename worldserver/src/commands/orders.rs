@@ -10,10 +10,12 @@ use std::time::{Duration, Instant};
 const PATIENCE: Duration = Duration::from_secs(10);
 const BETWEEN_MAPS: &str = "That player is between maps; try again.";
 
+type Continuation = Box<dyn FnOnce(&mut World, &Caller, Answer) -> Handled>;
+
 struct Waiting {
     since: Instant,
     caller: Caller,
-    then: Box<dyn FnOnce(&mut World, &Caller, Answer) -> Handled>,
+    then: Continuation,
 }
 
 #[derive(Default)]

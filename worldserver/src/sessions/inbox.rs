@@ -14,11 +14,13 @@ use gridrealm_proto::{Reason, Refusal};
 const MAX_WAITING: usize = 1024;
 const MAX_PER_TICK: u32 = 512;
 
+/// A later part of something that the session asked for.
+type Step = Box<dyn FnOnce(&mut World, SessionKey)>;
+
 pub enum Pending {
     Packet(Kind),
     Action(Action),
-    /// A later part of something that the session asked for.
-    Step(Box<dyn FnOnce(&mut World, SessionKey)>),
+    Step(Step),
 }
 
 impl Pending {

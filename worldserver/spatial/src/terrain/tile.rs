@@ -10,6 +10,8 @@ const CORNERS: usize = SQUARES + 1;
 pub(super) const SAMPLES: usize = CORNERS * CORNERS + SQUARES * SQUARES;
 /// A chunk is 8 x 8 squares.
 pub(super) const CHUNKS: usize = 256;
+/// The level that files give to a square with no liquid.
+pub(super) const DRY_LEVEL: f32 = -500.0;
 const DEFAULT_FLIGHT_FLOOR: f32 = -500.0;
 
 pub struct TerrainTile {
@@ -174,7 +176,11 @@ impl TerrainTile {
             _ if bits & liquids.slime_bit != 0 => LiquidKind::Slime,
             _ => LiquidKind::Water,
         };
-        self.height(point).is_none_or(|ground| level >= ground).then_some(Liquid { kind, bits, level })
+        (level != DRY_LEVEL && self.height(point).is_none_or(|ground| level >= ground)).then_some(Liquid {
+            kind,
+            bits,
+            level,
+        })
     }
 
     /// The height below which one has fallen out of the world: eight triangles round the tile's centre.

@@ -1,6 +1,6 @@
 //! The `maps/*.map` files of TrinityCore 3.3.5, AzerothCore and CMaNGOS Classic.
 
-use super::tile::{CHUNKS, Heights, Liquids, PerChunk, SAMPLES, TerrainTile};
+use super::tile::{CHUNKS, DRY_LEVEL, Heights, Liquids, PerChunk, SAMPLES, TerrainTile};
 use crate::bytes::Cursor;
 use crate::coords::GRIDS_PER_SIDE;
 use crate::files::parse_file;
@@ -151,15 +151,17 @@ fn read_liquids(mut section: Cursor, dialect: Dialect) -> Result<Liquids, Format
     section.tag("MLIQ")?;
     let [flags, new_bits, old_bits, _, column, row, columns, rows] = section.array()?;
     let [column, row, columns, rows] = [column, row, columns, rows].map(usize::from);
-    let level = section.f32()?;
+    // Real files hold f32::MAX in some squares of the window.
+    let level_or_dry =
+        |bytes| Some(f32::from_le_bytes(bytes)).filter(|level| level.abs() <= MAX_HEIGHT).unwrap_or(DRY_LEVEL);
+    let level = level_or_dry(section.array()?);
     let bits = if flags & 1 != 0 {
         PerChunk::All(if dialect.old_liquid_header { old_bits } else { new_bits })
     } else {
         let _liquid_type_ids = section.take(2 * CHUNKS)?;
         PerChunk::Each(section.take(CHUNKS)?.into())
     };
-    let levels = (flags & 2 == 0).then(|| section.many(rows * columns, f32::from_le_bytes)).transpose()?;
-    check_heights(levels.as_deref().unwrap_or(&[level]))?;
+    let levels = (flags & 2 == 0).then(|| section.many(rows * columns, level_or_dry)).transpose()?;
     let (magma_bit, slime_bit) = if dialect.cmangos { (0x01, 0x04) } else { (0x04, 0x08) };
     Ok(Liquids { bits, magma_bit, slime_bit, rows: row..row + rows, columns: column..column + columns, level, levels })
 }

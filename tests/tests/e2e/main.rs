@@ -1,0 +1,75 @@
+//! The real binaries, over real sockets. Tests wait for conditions; none measures speed.
+
+mod auth;
+mod bad_clients;
+mod chat;
+mod commands;
+mod crowds;
+mod faults;
+mod map_files;
+mod secure_transport;
+mod sessions;
+mod start_up;
+mod storage;
+mod terminal;
+mod travel;
+
+use gridrealm_client::proto::server_message::Kind;
+use gridrealm_client::proto::{Reason, client_message};
+use gridrealm_client::{Client, Error};
+
+const VALE: u32 = 9000;
+const TOWN: u32 = 9001;
+
+#[track_caller]
+fn reason<T>(result: Result<T, Error>) -> Reason {
+    let error = result.map(drop).expect_err("it should have been refused");
+    error.reason().unwrap_or_else(|| panic!("not a refusal: {error}"))
+}
+
+/// Reads on until the server says why it closes the connection.
+#[track_caller]
+fn goodbye(client: &mut Client) -> Reason {
+    reason(client.wait_until("a goodbye", |_| false))
+}
+
+#[track_caller]
+fn sees(client: &mut Client, name: &str, is_there: bool) {
+    client
+        .wait_until(&format!("{name} in view: {is_there}"), |it| it.view.named(name).next().is_some() == is_there)
+        .unwrap();
+}
+
+fn heard(client: &Client) -> Vec<&str> {
+    client
+        .notices
+        .iter()
+        .filter_map(|it| if let Kind::ChatLine(line) = it { Some(line.text.as_str()) } else { None })
+        .collect()
+}
+
+#[track_caller]
+fn hears(client: &mut Client, text: &str) {
+    client.wait_until(text, |it| heard(it).iter().any(|line| line.contains(text))).unwrap();
+}
+
+/// The map and the point, once all that was sent has taken effect.
+#[track_caller]
+fn place(client: &mut Client) -> (u32, f32, f32) {
+    client.ground().unwrap();
+    let player = client.in_world().unwrap();
+    (player.map, player.position.x, player.position.y)
+}
+
+#[track_caller]
+fn go(client: &mut Client, map: u32, x: f32, y: f32) {
+    client.command(&format!("go {x} {y} 0 {map}")).unwrap();
+    assert_eq!(place(client), (map, x, y));
+    let entity = client.in_world().unwrap().entity;
+    client.wait_until("the view", |it| it.view.get(entity).is_some()).unwrap();
+}
+
+fn say(text: &str) -> client_message::Kind {
+    use gridrealm_client::proto::{Channel, Chat};
+    client_message::Kind::Chat(Chat { channel: Channel::Say.into(), text: text.into(), to: String::new() })
+}

@@ -1,0 +1,8 @@
+//! The rules of a map, run on a fake clock. Each client's view is rebuilt from the bytes that it was sent.
+
+mod creatures;
+mod grids;
+mod guarantee;
+mod movement;
+mod scenario;
+mod visibility;

@@ -1,0 +1,279 @@
+//! One map, with just enough of a worldserver round it.
+
+use glam::Vec2;
+use gridrealm_client::{Player, View};
+use gridrealm_game::*;
+use gridrealm_proto::server_message::Kind;
+use gridrealm_proto::{Position, ServerMessage, framing};
+use gridrealm_spatial::terrain::{Terrain, TerrainTile};
+use gridrealm_spatial::tiles::TileMap;
+use gridrealm_spatial::{GridCoord, Ground};
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash};
+use std::sync::{Arc, LazyLock, Mutex, Weak};
+use std::time::Duration;
+
+pub const TICK: Duration = Duration::from_millis(50);
+pub const MINUTE: Duration = Duration::from_secs(60);
+pub const HOUR: Duration = Duration::from_secs(3600);
+pub const WATER_LEVEL: f32 = -5.0;
+
+pub fn hills(point: Vec2) -> f32 {
+    20.0 * (point.x / 60.0).sin()
+}
+
+pub fn spot(position: Position) -> Vec2 {
+    Vec2::new(position.x, position.y)
+}
+
+#[derive(Default)]
+pub struct Seat {
+    pub player: Option<Player>,
+    pub view: View,
+    pub notices: Vec<Kind>,
+    pub bytes: usize,
+    pub creates: usize,
+    pub destroys: usize,
+    pub moves: Vec<u64>,
+}
+
+pub struct Setup {
+    pub rules: Rules,
+    pub tiles: Option<Arc<TileMap>>,
+    pub spawns: Vec<Spawn>,
+    pub portals: Vec<Portal>,
+}
+
+impl Default for Setup {
+    fn default() -> Self {
+        let rules = Rules {
+            visibility_distance: 100.0,
+            near_share: 0.33,
+            far_interval: Duration::from_millis(300),
+            grid_clean_up_delay: Some(5 * MINUTE),
+            max_lag: Duration::from_secs(3),
+            say_range: 40.0,
+            yell_range: 300.0,
+            corpse_decay: 5 * MINUTE,
+            save_interval: Duration::from_secs(90),
+        };
+        Self { rules, tiles: None, spawns: Vec::new(), portals: Vec::new() }
+    }
+}
+
+impl Setup {
+    /// A creature that returns six hours after its death.
+    pub fn spawn(mut self, name: &str, home: Vec2, wander_distance: f32) -> Self {
+        let template = Arc::new(CreatureTemplate { entry: 1, name: name.into(), levels: 1..=3, walk_speed: 5.0 });
+        let id = self.spawns.len() as u64 + 1;
+        self.spawns.push(Spawn {
+            id,
+            template,
+            home,
+            facing: 0.0,
+            respawn_delay: 6 * HOUR,
+            wander_distance,
+            active: false,
+        });
+        self
+    }
+
+    fn build(&self, respawns: &BTreeMap<SpawnId, GameTime>, now: GameTime) -> Map {
+        Map::new(MapSetup {
+            id: 1,
+            name: "Test".into(),
+            ground: self.tiles.clone().map_or_else(|| Ground::Terrain(Terrain::default()), Ground::Tiles),
+            portals: self.portals.clone(),
+            active_spawns: self.spawns.iter().filter(|spawn| spawn.active).map(|spawn| spawn.home).collect(),
+            respawns: respawns.clone().into_iter().collect(),
+            rules: self.rules.clone(),
+            seed: 7,
+            now,
+        })
+    }
+
+    pub fn start(self) -> Scenario {
+        Scenario {
+            map: self.build(&BTreeMap::new(), GameTime::default()),
+            setup: self,
+            now: GameTime::default(),
+            inbox: Vec::new(),
+            seats: BTreeMap::new(),
+            gm_levels: BTreeMap::new(),
+            saves: Vec::new(),
+            respawns: BTreeMap::new(),
+            answers: Vec::new(),
+            terrain: Vec::new(),
+            shares_terrain: true,
+            all_bytes: DefaultHasher::new(),
+        }
+    }
+}
+
+pub struct Scenario {
+    pub map: Map,
+    pub setup: Setup,
+    pub now: GameTime,
+    inbox: Vec<Input>,
+    pub seats: BTreeMap<u64, Seat>,
+    pub gm_levels: BTreeMap<u64, u8>,
+    pub saves: Vec<Character>,
+    /// What storage holds.
+    pub respawns: BTreeMap<SpawnId, GameTime>,
+    answers: Vec<Answer>,
+    /// Every tile that the map was given.
+    pub terrain: Vec<Weak<TerrainTile>>,
+    /// Takes tiles from a cache, which is quicker but keeps them alive.
+    pub shares_terrain: bool,
+    pub all_bytes: DefaultHasher,
+}
+
+impl Scenario {
+    /// Players are named `P1`, `P2` and so on.
+    pub fn send_in(&mut self, id: u64, at: Vec2, gm_level: u8) {
+        let character =
+            Character { id, epoch: 1, name: format!("P{id}"), level: 1, hidden: false, location: None, bind: None };
+        let route = [Destination::on_ground(1, at, 0.0)].into();
+        self.seats.insert(id, Seat::default());
+        self.gm_levels.insert(id, gm_level);
+        self.travel(Box::new(Traveller { route, ..Traveller::new(character) }));
+    }
+
+    fn travel(&mut self, mut traveller: Box<Traveller>) {
+        let id = traveller.character.id;
+        (traveller.client, traveller.gm_level) = (Some(ClientId(id)), self.gm_levels[&id]);
+        self.seat(id).player = None;
+        if !traveller.route.is_empty() {
+            self.inbox.push(Input::Arrive(traveller));
+        }
+    }
+
+    pub fn join(&mut self, id: u64, at: Vec2) -> u64 {
+        self.send_in(id, at, 0);
+        self.settle();
+        id
+    }
+
+    pub fn act(&mut self, id: u64, action: Action) {
+        self.inbox.push(Input::Action(id, action));
+    }
+
+    pub fn seat(&mut self, id: u64) -> &mut Seat {
+        self.seats.get_mut(&id).unwrap()
+    }
+
+    pub fn player(&mut self, id: u64) -> &mut Player {
+        self.seat(id).player.as_mut().unwrap()
+    }
+
+    pub fn step(&mut self, id: u64, to: Vec2) {
+        let step = self.player(id).step_to(to.x, to.y, None);
+        self.act(id, Action::Move(step));
+    }
+
+    /// At seven yards a second, with ten moves a second.
+    pub fn walk(&mut self, id: u64, to: Vec2) {
+        let from = spot(self.player(id).position);
+        for count in 1..=(from.distance(to) / 0.7).ceil() as u32 {
+            self.step(id, from.move_towards(to, count as f32 * 0.7));
+            self.advance(2 * TICK);
+        }
+    }
+
+    pub fn order(&mut self, id: u64, order: Order) -> Result<String, String> {
+        self.act(id, Action::Order(0, Box::new(order)));
+        self.tick(TICK);
+        self.answers.pop().unwrap().outcome
+    }
+
+    pub fn teleport(&mut self, id: u64, to: Vec2) {
+        self.order(id, Order::Teleport(Destination::on_ground(1, to, 0.0))).unwrap();
+        self.settle();
+    }
+
+    pub fn kill(&mut self, id: u64, name: &str) -> Result<String, String> {
+        let target = self.seat(id).view.named(name).next().unwrap().id;
+        self.act(id, Action::Select(target));
+        self.order(id, Order::KillSelected)
+    }
+
+    pub fn living(&mut self, id: u64, name: &str) -> usize {
+        self.seat(id).view.named(name).filter(|entity| !entity.dead).count()
+    }
+
+    /// Where a client believes another is.
+    pub fn seen_at(&mut self, id: u64, name: &str) -> Option<Vec2> {
+        self.seat(id).view.named(name).next().map(|entity| spot(entity.position))
+    }
+
+    /// Builds the map anew from what was stored.
+    pub fn restart(&mut self) {
+        self.map = self.setup.build(&self.respawns, self.now);
+        self.seats.clear();
+    }
+
+    /// Long enough for a grid to load and a traveller to arrive.
+    pub fn settle(&mut self) {
+        self.advance(5 * TICK);
+    }
+
+    pub fn advance(&mut self, duration: Duration) {
+        self.advance_by(duration, TICK);
+    }
+
+    pub fn advance_by(&mut self, duration: Duration, diff: Duration) {
+        (0..duration.as_millis() / diff.as_millis()).for_each(|_| self.tick(diff));
+    }
+
+    pub fn tick(&mut self, diff: Duration) {
+        let mut out = Outbox::default();
+        self.now = self.now + diff;
+        self.map.update(diff, &mut self.inbox, &mut out);
+        self.map.delayed_update(&mut out);
+        for delivery in &out.frames.deliveries {
+            let bytes = out.frames.parts(delivery).concat();
+            (delivery.client, &bytes).hash(&mut self.all_bytes);
+            receive(self.seat(delivery.client.0), &bytes);
+        }
+        for message in out.messages {
+            match message {
+                Output::LoadGrid(grid) => self.load(grid),
+                Output::Departed(traveller) => self.travel(traveller),
+                Output::Left(id) => _ = self.seats.remove(&id),
+                Output::Answer(_, answer) => self.answers.push(*answer),
+                Output::SaveCharacter(character) => self.saves.push(*character),
+                Output::SaveRespawn(spawn, Some(at)) => _ = self.respawns.insert(spawn, at),
+                Output::SaveRespawn(spawn, None) => _ = self.respawns.remove(&spawn),
+                Output::Arrived(_) | Output::Returned(..) => {}
+            }
+        }
+    }
+
+    fn load(&mut self, grid: GridCoord) {
+        static TILES: LazyLock<Mutex<BTreeMap<GridCoord, Arc<TerrainTile>>>> = LazyLock::new(Mutex::default);
+        let make = || Arc::new(TerrainTile::from_heights(grid, 1, Some(WATER_LEVEL), hills));
+        let tile =
+            if self.shares_terrain { TILES.lock().unwrap().entry(grid).or_insert_with(make).clone() } else { make() };
+        self.terrain.push(Arc::downgrade(&tile));
+        let spawns = self.setup.spawns.iter().filter(|spawn| GridCoord::of(spawn.home) == grid).cloned().collect();
+        self.inbox.push(Input::GridLoaded(Box::new(GridContent { grid, terrain: Some(tile), spawns })));
+    }
+}
+
+/// `View` fails on a second create, and on anything else for an entity that it does not know.
+fn receive(seat: &mut Seat, mut bytes: &[u8]) {
+    seat.bytes += bytes.len();
+    while !bytes.is_empty() {
+        let message = framing::read::<ServerMessage>(&mut bytes, usize::MAX).unwrap().unwrap().kind.unwrap();
+        seat.view.follow(&message).unwrap();
+        Player::follow(&mut seat.player, &message);
+        match message {
+            Kind::Frame(frame) => {
+                (seat.creates, seat.destroys) =
+                    (seat.creates + frame.creates.len(), seat.destroys + frame.destroys.len());
+                seat.moves.extend(frame.moves);
+            }
+            other => seat.notices.push(other),
+        }
+    }
+}
