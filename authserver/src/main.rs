@@ -30,6 +30,9 @@ struct Options {
     /// The conf file [default: authserver.conf if there is one]
     #[arg(short, long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// Check the settings, print those that are set, and exit
+    #[arg(long)]
+    check: bool,
     /// Run one console command and exit, such as `account create NAME PASSWORD`; `help` lists them
     #[arg(trailing_var_arg = true, allow_negative_numbers = true)]
     command: Vec<String>,
@@ -43,6 +46,10 @@ fn run(options: Options) -> Result<()> {
     let conf = Conf::load(Server::Auth, options.config.as_deref())?;
     let settings = Settings::read(&conf)?;
     let log_filters = logging::Filters::read(&conf, &["server", "network", "sql", "commands", "auth"])?;
+    if options.check {
+        println!("{}", conf.summary());
+        return Ok(());
+    }
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
     runtime.worker_threads(settings.io_threads).thread_name("io").enable_all().build()?.block_on(async {
         let auth = settings.database.open().await?;

@@ -24,8 +24,11 @@ struct Options {
     /// The conf file [default: worldserver.conf if there is one]
     #[arg(short, long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// Check the settings, print those that are set, and exit
+    #[arg(long)]
+    check: bool,
 }
 
 fn main() -> ExitCode {
-    gridrealm_shared::exit_code("worldserver", startup::run(Options::parse().config.as_deref()))
+    gridrealm_shared::exit_code("worldserver", startup::run(&Options::parse()))
 }

@@ -9,21 +9,24 @@ use crate::settings::Settings;
 use crate::shutdown::Shutdown;
 use crate::storage::Store;
 use crate::world::{Mailbox, World};
-use crate::{commands, realm, shutdown};
+use crate::{Options, commands, realm, shutdown};
 use anyhow::Result;
 use gridrealm_shared::accounts::passwords::Hasher;
 use gridrealm_shared::conf::{Conf, Server};
 use gridrealm_shared::{logging, signals};
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
 use tracing::{error, info};
 
-pub fn run(conf_file: Option<&Path>) -> Result<()> {
+pub fn run(options: &Options) -> Result<()> {
     let started = Instant::now();
-    let conf = Conf::load(Server::World, conf_file)?;
+    let conf = Conf::load(Server::World, options.config.as_deref())?;
     let mut settings = Settings::read(&conf)?;
     let log_filters = logging::Filters::read(&conf, &["server", "network", "sql", "commands", "sessions", "maps"])?;
+    if options.check {
+        println!("{}", conf.summary());
+        return Ok(());
+    }
     let _logging = logging::start(Server::World, &conf, log_filters)?;
     std::panic::set_hook(Box::new(|panic| error!(target: "server", "{}", panic.to_string().replace('\n', " "))));
 

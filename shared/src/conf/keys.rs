@@ -21,7 +21,7 @@ pub(super) struct Keys {
     unused_prefixes: Vec<String>,
 }
 
-fn keys_of(server: Server) -> impl Iterator<Item = &'static str> {
+pub(super) fn keys_of(server: Server) -> impl Iterator<Item = &'static str> {
     settings(server.dist()).expect("the shipped conf files parse").into_iter().map(|setting| setting.key)
 }
 

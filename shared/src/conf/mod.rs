@@ -16,6 +16,7 @@ use std::str::FromStr;
 use std::time::Duration;
 use syntax::{ConfFormat, normalise};
 
+const DEFAULTS: &str = "the defaults";
 const MAX_FILE_BYTES: u64 = 4 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +42,7 @@ impl Server {
 }
 
 pub struct Conf {
+    server: Server,
     values: Map<String, Value>,
     /// Keys that were set but that this server has no use for.
     pub passed_over: BTreeSet<String>,
@@ -66,8 +68,7 @@ impl Conf {
     ) -> Result<Self> {
         let keys = Keys::of(server);
         let mut passed_over = BTreeSet::new();
-        let mut builder =
-            Config::builder().add_source(File::from_str(server.dist(), ConfFormat("the defaults".into())));
+        let mut builder = Config::builder().add_source(File::from_str(server.dist(), ConfFormat(DEFAULTS.into())));
         for (name, text) in files {
             for setting in syntax::settings(text).map_err(|error| anyhow!("{name} {error}"))? {
                 match keys.judge(setting.key) {
@@ -100,7 +101,15 @@ impl Conf {
                 }
             }
         }
-        Ok(Self { values: builder.build()?.collect()?, passed_over })
+        Ok(Self { server, values: builder.build()?.collect()?, passed_over })
+    }
+
+    /// What `--check` prints: each key that is set, in the form of a conf file.
+    pub fn summary(&self) -> String {
+        let is_set = |key: &&str| self.value(key).origin().is_some_and(|origin| !origin.starts_with(DEFAULTS));
+        let lines = keys::keys_of(self.server).filter(is_set).map(|key| format!("{key} = \"{}\"\n", self.text(key)));
+        let unused = self.passed_over.iter().map(|key| format!("# {key} is passed over.\n"));
+        lines.chain(unused).chain(["# The settings are valid. All others have their defaults.".into()]).collect()
     }
 
     fn value(&self, key: &str) -> &Value {

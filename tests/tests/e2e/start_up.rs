@@ -35,6 +35,8 @@ fn a_mistake_in_the_conf_stops_start_up_before_anything_is_created() {
         assert!(error.contains("worldserver.conf line ") && error.contains(key) && error.contains(advice), "{error}");
         assert!(!error.contains("hunter2") && !site.path().join("data/world.sqlite").exists());
     }
+    let checked = Site::default().world("playerlimit", 7).run("worldserver", &["--check"], "").unwrap();
+    assert!(checked.contains("PlayerLimit = \"7\"") && !checked.contains("Motd"), "{checked}");
     assert!(Site::default().run("authserver", &["-c", "absent.conf"], "").unwrap_err().contains("absent.conf"));
 }
 

@@ -122,6 +122,14 @@ fn poll(poll: &mut Poll, ready: &mut Events, wait: Duration) -> io::Result<()> {
     }
 }
 
+/// Connections, sessions, entities and the kernel's sockets all lie in memory roughly in the order of their
+/// slots, and a tick is mostly cache misses. Items of one slot keep their order.
+fn in_slot_order<T>(items: impl Iterator<Item = T>, slot: impl Fn(&T) -> usize) -> impl Iterator<Item = T> {
+    let mut items: Vec<_> = items.map(|item| (slot(&item), item)).collect();
+    items.sort_by_key(|(slot, _)| *slot);
+    items.into_iter().map(|(_, item)| item)
+}
+
 impl Worker {
     fn run(&mut self) -> io::Result<()> {
         let (mut ready, mut commands) = (Events::with_capacity(EVENTS_PER_POLL), Vec::new());
@@ -160,21 +168,18 @@ impl Worker {
     }
 
     fn sweep(&mut self, ready: &mut Events) -> io::Result<()> {
-        // Bounded, so that clients that keep sending cannot hold the thread here.
-        for _ in 0..=self.slots.len() / EVENTS_PER_POLL {
-            poll(&mut self.world, ready, Duration::ZERO)?;
-            if self.serve(ready) < EVENTS_PER_POLL {
-                break;
-            }
+        if ready.capacity() < self.slots.len() {
+            *ready = Events::with_capacity(2 * self.slots.len());
         }
+        poll(&mut self.world, ready, Duration::ZERO)?;
+        self.serve(ready);
         self.send_batch(Some(self.lane));
         Ok(())
     }
 
-    /// Gives the number of events.
-    fn serve(&mut self, ready: &Events) -> usize {
+    fn serve(&mut self, ready: &Events) {
         let now = Instant::now();
-        for event in ready {
+        for event in in_slot_order(ready.iter(), |event| event.token().0) {
             let Some(Some(connection)) = self.slots.get_mut(event.token().0) else { continue };
             let mut reading = Reading { settings: &self.settings, now, events: &mut self.events };
             let peer_closed = event.is_read_closed() || event.is_error();
@@ -186,7 +191,6 @@ impl Worker {
                 self.close(event.token().0, end);
             }
         }
-        ready.iter().count()
     }
 
     /// Acts on a connection that is still open, and closes it if that fails.
@@ -204,7 +208,8 @@ impl Worker {
 
     fn deliver(&mut self, Outgoing { frames, .. }: &Outgoing) {
         let lane = self.lane;
-        for delivery in frames.deliveries.iter().filter(|delivery| lane_of(delivery.client) == lane) {
+        let ours = frames.deliveries.iter().filter(|delivery| lane_of(delivery.client) == lane);
+        for delivery in in_slot_order(ours, |delivery| slot_of(delivery.client)) {
             self.write(delivery.client, frames.parts(delivery));
         }
     }

@@ -81,19 +81,29 @@ fn columns(line: &str) -> Vec<&str> {
     }
 }
 
+/// Columns are taken by position, so a header that puts them elsewhere would give wrong answers.
+fn check_header(line: usize, columns: &[&str]) -> Result<()> {
+    for (expected, axis) in ["x", "y", "z"].into_iter().enumerate() {
+        let found = columns.iter().position(|column| column.eq_ignore_ascii_case(axis));
+        ensure!(
+            found.is_none_or(|found| found == expected),
+            "line {line}: the columns must start with x, y and z, in that order"
+        );
+    }
+    Ok(())
+}
+
 fn parse(text: &str) -> Result<Vec<Point>> {
     let number = |text: &str| text.parse().ok().filter(|it: &f32| it.is_finite()).ok_or_else(|| text.to_owned());
     let mut points = Vec::new();
     for (line, content) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
         let columns = columns(content);
-        let is_header = || {
-            points.is_empty()
-                && !columns
-                    .iter()
-                    .take(2)
-                    .any(|it| it.trim_start_matches(['-', '+', '.']).starts_with(char::is_numeric))
-        };
-        if columns.iter().all(|column| column.is_empty()) || content.starts_with('#') || is_header() {
+        if columns.iter().all(|column| column.is_empty()) {
+            continue;
+        }
+        let is_numeric = |text: &&str| text.trim_start_matches(['-', '+', '−', '.']).starts_with(char::is_numeric);
+        if points.is_empty() && !columns.iter().take(2).any(is_numeric) {
+            check_header(line, &columns)?;
             continue;
         }
         let third = columns.get(2).filter(|text| !text.is_empty()).map(|text| number(text));
