@@ -5,10 +5,9 @@ use anyhow::{Result, bail};
 use gridrealm_proto::auth_reply::Kind as Reply;
 use gridrealm_proto::framing::{self, MAX_CLIENT_MESSAGE};
 use gridrealm_proto::{AuthReply, AuthRequest, Reason, Refusal, auth_request};
-use gridrealm_shared::listener::Permit;
-use gridrealm_shared::proxy::{self, Header};
+use gridrealm_shared::gate::Permit;
+use gridrealm_shared::proxy::HeaderReader;
 use gridrealm_shared::rate::{Bucket, Rate};
-use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
@@ -20,20 +19,20 @@ const REQUEST_RATE: Rate = Rate::per_second(2, 20);
 /// A person may take their time over the realm list.
 const LOGGED_IN_TIMEOUT: Duration = Duration::from_secs(300);
 
-pub async fn serve(service: Arc<Service>, stream: TcpStream, address: IpAddr, _permit: Permit) {
-    if let Err(error) = open(&service, stream, address).await {
-        tracing::debug!(target: "network", "closed {address}: {error}");
+pub async fn serve(service: Arc<Service>, stream: std::net::TcpStream, mut permit: Permit) {
+    if let Err(error) = open(&service, stream, &mut permit).await {
+        tracing::debug!(target: "network", "closed {}: {error}", permit.address);
     }
 }
 
-async fn open(service: &Service, stream: TcpStream, mut address: IpAddr) -> Result<()> {
+async fn open(service: &Service, stream: std::net::TcpStream, permit: &mut Permit) -> Result<()> {
     let (listener, patience) = (&service.settings.listener, service.settings.request_timeout);
     stream.set_nodelay(true)?;
-    let mut stream = BufReader::with_capacity(MAX_CLIENT_MESSAGE, stream);
+    let mut stream = BufReader::with_capacity(MAX_CLIENT_MESSAGE, TcpStream::from_std(stream)?);
     if listener.proxy_protocol {
-        address = timeout(patience, read_proxy_header(&mut stream)).await??.unwrap_or(address);
+        timeout(patience, read_proxy_header(&mut stream, permit)).await??;
     }
-    let visitor = Visitor { address, account: None };
+    let visitor = Visitor { address: permit.address, account: None };
     match &listener.tls {
         Some(tls) => {
             converse(service, timeout(patience, TlsAcceptor::from(tls.clone()).accept(stream)).await??, visitor).await
@@ -42,20 +41,16 @@ async fn open(service: &Service, stream: TcpStream, mut address: IpAddr) -> Resu
     }
 }
 
-async fn read_proxy_header(stream: &mut BufReader<TcpStream>) -> Result<Option<IpAddr>> {
-    let mut header = Vec::new();
-    loop {
-        let (earlier, arrived) = (header.len(), stream.fill_buf().await?);
-        header.extend_from_slice(arrived);
-        match proxy::parse(&header) {
-            Header::Complete { length, client } => {
-                stream.consume(length - earlier);
-                return Ok(client);
-            }
-            Header::Incomplete if header.len() > earlier => stream.consume(header.len() - earlier),
-            _ => bail!("no PROXY protocol header"),
+async fn read_proxy_header(stream: &mut BufReader<TcpStream>, permit: &mut Permit) -> Result<()> {
+    let mut reader = HeaderReader::default();
+    while let arrived @ [_, ..] = stream.fill_buf().await? {
+        let (length, end) = (arrived.len(), reader.feed(arrived, permit).map_err(anyhow::Error::msg)?);
+        stream.consume(end.unwrap_or(length));
+        if end.is_some() {
+            return Ok(());
         }
     }
+    bail!("the client hung up")
 }
 
 async fn converse(

@@ -10,7 +10,7 @@ use gridrealm_proto::{Credentials, LoggedIn, RealmList, Reason, Refusal, Ticket}
 use gridrealm_shared::accounts::passwords::{self, Hasher};
 use gridrealm_shared::accounts::{self, Account, bans};
 use gridrealm_shared::database::Pool;
-use gridrealm_shared::listener::address_group;
+use gridrealm_shared::gate::address_group;
 use gridrealm_shared::{names, realms, tickets};
 use std::net::IpAddr;
 use subtle::ConstantTimeEq;
@@ -71,10 +71,12 @@ impl Service {
 
     async fn log_in(&self, address: IpAddr, credentials: &Credentials, register: bool) -> Result<Account> {
         Refusal::check_version(credentials.version)?;
-        if register && !self.settings.registration {
-            return refuse(Reason::NotAllowed, "registration is off here; ask the operator for an account");
-        }
         let name = names::check_account(&credentials.account).or_else(|rule| refuse(Reason::Invalid, rule))?;
+        if register {
+            // Before the name is looked up, so that these answers say nothing about it.
+            self.check_may_register(address, &credentials.password)?;
+        }
+        let _place = self.throttle.wait_behind_own_address(address).await;
         self.refuse_if_banned(None, address).await?;
         let account = match accounts::by_name(&self.auth, &name).await? {
             None if register => self.register(address, &name, &credentials.password).await?,
@@ -97,15 +99,18 @@ impl Service {
             |account: &&Account| account.device_token.as_bytes().ct_eq(credentials.device_token.as_bytes()).into();
         let sources =
             Throttle::sources(address, &credentials.account, account.as_ref().filter(has_token).map(|it| it.id));
-        self.refuse_if_throttled(&sources, "wrong passwords")?;
+        self.refuse_if_throttled(&sources)?;
         let turn = self.hasher.turn().await;
         // Again, or guesses sent all at once would be checked before any of them had failed.
-        self.refuse_if_throttled(&sources, "wrong passwords")?;
+        self.refuse_if_throttled(&sources)?;
         let is_right = turn.verify(&credentials.password, account.as_ref().map(|it| it.password_hash.as_str())).await?;
         if let Some(account) = account.filter(|_| is_right) {
             return Ok(account);
         }
         self.throttle.charge(&sources);
+        if registering {
+            self.throttle.charge(&self.registration_quota(address));
+        }
         info!(target: "auth", "wrong password for {:?} from {address}", credentials.account);
         match registering {
             true => refuse(Reason::NameTaken, "that account name is taken, and this is not its password"),
@@ -113,14 +118,30 @@ impl Service {
         }
     }
 
-    async fn register(&self, address: IpAddr, name: &str, password: &str) -> Result<Account> {
-        passwords::check(password).or_else(|rule| refuse(Reason::Invalid, rule))?;
-        let turn = self.hasher.turn().await;
-        if !address.to_canonical().is_loopback() || self.settings.listener.behind_proxy {
-            let source = [Source::Registrations(address_group(address))];
-            self.refuse_if_throttled(&source, "new accounts")?;
-            self.throttle.charge(&source);
+    /// The sources that a registration from here is charged to.
+    fn registration_quota(&self, address: IpAddr) -> Vec<Source> {
+        let is_local = address.to_canonical().is_loopback() && !self.settings.listener.behind_proxy;
+        (!is_local).then(|| Source::Registrations(address_group(address))).into_iter().collect()
+    }
+
+    fn check_may_register(&self, address: IpAddr, password: &str) -> Result<()> {
+        if !self.settings.registration {
+            return refuse(Reason::NotAllowed, "registration is off here; ask the operator for an account");
         }
+        passwords::check(password).or_else(|rule| refuse(Reason::Invalid, rule))?;
+        match self.throttle.wait(&self.registration_quota(address)) {
+            Some(wait) => {
+                refuse(Reason::NotAllowed, format!("too many new accounts; try again in {} s", wait.as_secs() + 1))
+            }
+            None => Ok(()),
+        }
+    }
+
+    async fn register(&self, address: IpAddr, name: &str, password: &str) -> Result<Account> {
+        let turn = self.hasher.turn().await;
+        // Again, as for guesses.
+        self.check_may_register(address, password)?;
+        self.throttle.charge(&self.registration_quota(address));
         let hash = turn.hash(password).await?;
         drop(turn);
         let Some(account) = accounts::create(&self.auth, name, &hash).await? else {
@@ -130,9 +151,11 @@ impl Service {
         Ok(account)
     }
 
-    fn refuse_if_throttled(&self, sources: &[Source], what: &str) -> Result<()> {
+    fn refuse_if_throttled(&self, sources: &[Source]) -> Result<()> {
         match self.throttle.wait(sources) {
-            Some(wait) => refuse(Reason::TooFast, format!("too many {what}; try again in {} s", wait.as_secs() + 1)),
+            Some(wait) => {
+                refuse(Reason::TooFast, format!("too many wrong passwords; try again in {} s", wait.as_secs() + 1))
+            }
             None => Ok(()),
         }
     }

@@ -12,16 +12,15 @@ use clap::Parser;
 use commands::Commands;
 use gridrealm_shared::accounts::passwords::Hasher;
 use gridrealm_shared::conf::{Conf, Server};
-use gridrealm_shared::listener::Repeats;
+use gridrealm_shared::gate::Gate;
 use gridrealm_shared::{commands::console, logging, signals};
 use login::Service;
 use settings::Settings;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::time::Duration;
-use tokio::net::TcpListener;
-use tracing::{info, warn};
+use tokio::runtime::Handle;
+use tracing::info;
 
 /// Gridrealm's authserver: accounts, login and the realm list.
 #[derive(Parser)]
@@ -70,39 +69,22 @@ async fn serve(service: Service, commands: Commands) -> Result<()> {
     let (service, commands) = (Arc::new(service), Arc::new(commands));
     let signal = signals::stop_requested()?;
     let listener = service.settings.listener.bind()?;
-    listener.set_nonblocking(true)?;
-    let listener = TcpListener::from_std(listener)?;
+    let (address, runtime, shared) = (listener.local_addr()?, Handle::current(), service.clone());
+    Gate::open(listener, &service.settings.listener, move |stream, permit| {
+        runtime.spawn(connection::serve(shared.clone(), stream, permit));
+        Ok(())
+    })?;
     if service.settings.console {
-        let (runtime, commands) = (tokio::runtime::Handle::current(), commands.clone());
+        let (runtime, commands) = (Handle::current(), commands.clone());
         console::start(move |line| runtime.block_on(commands.run(&line)))?;
     }
     let registration = if service.settings.registration { "on" } else { "off" };
-    info!(target: "server", "authserver is ready on {} (registration is {registration})", listener.local_addr()?);
+    info!(target: "server", "authserver is ready on {address} (registration is {registration})");
     tokio::select! {
-        () = accept(listener, service.clone()) => {}
         () = service.throttle.forget_old_failures() => {}
         () = signal => {}
         () = commands.stop.notified() => {}
     }
     info!(target: "server", "authserver stopped");
     Ok(())
-}
-
-async fn accept(listener: TcpListener, service: Arc<Service>) {
-    let (gate, mut troubles) = (service.settings.listener.gate(), Repeats::default());
-    loop {
-        match listener.accept().await {
-            Ok((stream, peer)) => match gate.admit(peer.ip()) {
-                Ok(permit) => _ = tokio::spawn(connection::serve(service.clone(), stream, peer.ip(), permit)),
-                Err(reason) if troubles.is_worth_logging() => warn!(target: "network", "refused {peer}: {reason}"),
-                Err(_) => {}
-            },
-            Err(error) => {
-                if troubles.is_worth_logging() {
-                    warn!(target: "network", "cannot accept a connection: {error}");
-                }
-                tokio::time::sleep(Duration::from_millis(50)).await;
-            }
-        }
-    }
 }

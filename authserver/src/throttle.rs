@@ -5,11 +5,13 @@
 
 use crate::settings::Settings;
 use dashmap::DashMap;
-use gridrealm_shared::listener::address_group;
+use gridrealm_shared::gate::address_group;
 use gridrealm_shared::names;
 use gridrealm_shared::rate::{Bucket, Rate};
 use std::net::IpAddr;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 /// An address may try this many times more passwords over all names than for one.
 const NAMES_PER_ADDRESS: u32 = 10;
@@ -29,6 +31,8 @@ pub struct Throttle {
     per_name: Option<Rate>,
     per_address: Option<Rate>,
     registrations: Rate,
+    lines: DashMap<IpAddr, Arc<Semaphore>>,
+    places_per_address: usize,
 }
 
 impl Throttle {
@@ -38,10 +42,19 @@ impl Throttle {
         let hourly = settings.registrations_per_hour;
         Self {
             buckets: DashMap::new(),
+            lines: DashMap::new(),
+            places_per_address: 4 * settings.hash_threads,
             per_name: rate(settings.wrong_passwords),
             per_address: rate(settings.wrong_passwords * NAMES_PER_ADDRESS).filter(|_| addresses_are_real),
             registrations: Rate::new(Duration::from_secs(3600) / hourly, hourly),
         }
+    }
+
+    /// An address has only a few places in the queue for the hash, so it cannot crowd the others out.
+    pub async fn wait_behind_own_address(&self, address: IpAddr) -> OwnedSemaphorePermit {
+        let new_line = || Arc::new(Semaphore::new(self.places_per_address));
+        let line = self.lines.entry(address_group(address)).or_insert_with(new_line).clone();
+        line.acquire_owned().await.expect("the semaphore is never closed")
     }
 
     pub fn sources(address: IpAddr, name: &str, known_device_of: Option<i64>) -> Vec<Source> {
@@ -75,8 +88,9 @@ impl Throttle {
 
     pub async fn forget_old_failures(&self) {
         loop {
-            tokio::time::sleep(Duration::from_secs(60)).await;
+            tokio::time::sleep(Duration::from_secs(10)).await;
             self.buckets.retain(|_, bucket| !bucket.is_full(Instant::now()));
+            self.lines.retain(|_, line| Arc::strong_count(line) > 1);
         }
     }
 }

@@ -4,6 +4,7 @@ pub mod accounts;
 pub mod commands;
 pub mod conf;
 pub mod database;
+pub mod gate;
 pub mod listener;
 pub mod logging;
 pub mod names;

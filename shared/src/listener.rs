@@ -1,20 +1,15 @@
-//! The listening socket, its TLS settings, and the limits on who may connect.
+//! The listening socket and its TLS settings.
 
 use crate::conf::Conf;
 use anyhow::{Result, anyhow};
-use dashmap::DashMap;
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use rustls::ServerConfig;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use socket2::{Domain, Socket, Type};
 use std::io::ErrorKind;
-use std::net::{IpAddr, Ipv6Addr, SocketAddr, TcpListener};
+use std::net::{IpAddr, SocketAddr, TcpListener};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-/// Descriptors kept back for databases, logs and map files.
-const RESERVED_FILES: u64 = 64;
 /// The kernel lowers this to `net.core.somaxconn`.
 const BACKLOG: i32 = 16_384;
 
@@ -23,8 +18,8 @@ pub struct ListenerSettings {
     pub tls: Option<Arc<ServerConfig>>,
     pub behind_proxy: bool,
     pub proxy_protocol: bool,
-    max_connections: usize,
-    max_per_address: usize,
+    pub(crate) max_connections: usize,
+    pub(crate) max_per_address: usize,
     port_key: &'static str,
 }
 
@@ -73,27 +68,6 @@ impl ListenerSettings {
             anyhow!("cannot listen on {}: {advice}", self.address)
         })
     }
-
-    /// Raises the open-file limit as far as allowed, and keeps connections within it.
-    pub fn gate(&self) -> Arc<Gate> {
-        let hard = getrlimit(Resource::Nofile).maximum;
-        let wanted = (self.max_connections as u64 + RESERVED_FILES).min(hard.unwrap_or(u64::MAX));
-        // A failure shows in the limit that is read back.
-        let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum: hard });
-        let files = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
-        let limit = self.max_connections.min(files.saturating_sub(RESERVED_FILES) as usize);
-        if limit < self.max_connections {
-            tracing::warn!(
-                target: "network",
-                "the open-file limit of {files} allows {limit} connections, fewer than Network.MaxConnections = {}; \
-                 raise it with `ulimit -n` or systemd's LimitNOFILE",
-                self.max_connections
-            );
-        }
-        // Behind a proxy every client has the proxy's address.
-        let per_address = if self.behind_proxy { usize::MAX } else { self.max_per_address };
-        Arc::new(Gate { limit, per_address, open: AtomicUsize::new(0), by_address: DashMap::new() })
-    }
 }
 
 fn read_tls(conf: &Conf) -> Result<Option<Arc<ServerConfig>>> {
@@ -110,81 +84,4 @@ fn read_tls(conf: &Conf) -> Result<Option<Arc<ServerConfig>>> {
     let config = config.with_safe_default_protocol_versions()?.with_no_client_auth().with_single_cert(chain, key);
     let unfit = |error| conf.error("TLS.Certificate", format!("does not go with TLS.PrivateKey: {error}"));
     Ok(Some(Arc::new(config.map_err(unfit)?)))
-}
-
-/// The unit in which addresses are limited and banned: one IPv6 customer has a whole /64.
-pub fn address_group(address: IpAddr) -> IpAddr {
-    match address.to_canonical() {
-        IpAddr::V6(v6) if !v6.is_loopback() => Ipv6Addr::from_bits(v6.to_bits() >> 64 << 64).into(),
-        other => other,
-    }
-}
-
-pub struct Gate {
-    limit: usize,
-    per_address: usize,
-    open: AtomicUsize,
-    by_address: DashMap<IpAddr, usize>,
-}
-
-/// One connection's place, given back when dropped.
-pub struct Permit {
-    gate: Arc<Gate>,
-    address: IpAddr,
-}
-
-impl Gate {
-    /// Fails with the reason.
-    pub fn admit(self: &Arc<Self>, address: IpAddr) -> Result<Permit, &'static str> {
-        let address = address_group(address);
-        let from_address = *self.by_address.entry(address).and_modify(|count| *count += 1).or_insert(1);
-        let open = self.open.fetch_add(1, Ordering::Relaxed) + 1;
-        let permit = Permit { gate: self.clone(), address };
-        if open > self.limit {
-            return Err("Network.MaxConnections or the open-file limit is reached");
-        }
-        if from_address > self.per_address && !address.is_loopback() {
-            return Err("Network.MaxConnectionsPerIP is reached");
-        }
-        Ok(permit)
-    }
-}
-
-impl Drop for Permit {
-    fn drop(&mut self) {
-        self.gate.open.fetch_sub(1, Ordering::Relaxed);
-        self.gate.by_address.remove_if_mut(&self.address, |_, count| {
-            *count -= 1;
-            *count == 0
-        });
-    }
-}
-
-/// Lets a warning that could repeat endlessly through on its 1st, 2nd, 4th, 8th ... time.
-#[derive(Default)]
-pub struct Repeats(u64);
-
-impl Repeats {
-    pub fn is_worth_logging(&mut self) -> bool {
-        self.0 += 1;
-        self.0.is_power_of_two()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn one_address_cannot_take_every_place() {
-        let gate = Arc::new(Gate { limit: 3, per_address: 2, open: AtomicUsize::new(0), by_address: DashMap::new() });
-        let admit = |address: &str| gate.admit(address.parse().unwrap());
-        let held = [admit("2001:db8::1").unwrap(), admit("2001:db8::2").unwrap()];
-        assert!(admit("2001:db8::3").is_err());
-        let other = admit("192.0.2.1").unwrap();
-        assert!(admit("192.0.2.2").is_err());
-        drop((held, other));
-        assert!(gate.by_address.is_empty());
-        assert!(admit("2001:db8::3").is_ok());
-    }
 }

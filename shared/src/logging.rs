@@ -17,6 +17,17 @@ pub struct Logging {
     _writers: Vec<WorkerGuard>,
 }
 
+/// Lets a warning that could repeat endlessly through on its 1st, 2nd, 4th, 8th ... time.
+#[derive(Default)]
+pub struct Repeats(u64);
+
+impl Repeats {
+    pub fn is_worth_logging(&mut self) -> bool {
+        self.0 += 1;
+        self.0.is_power_of_two()
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Logger {
     level: LevelFilter,

@@ -1,56 +1,40 @@
 //! The PROXY protocol header, by which a proxy in front names the real client.
 
-use ppp::{HeaderResult, PartialResult, v1, v2};
-use std::net::IpAddr;
+use crate::gate::Permit;
+use ppp::{HeaderResult, v1, v2};
 
-pub const MAX_HEADER: usize = 1024;
+const MAX_HEADER: usize = 1024;
+const VERSION_1: &[u8] = b"PROXY ";
+const VERSION_2: &[u8] = b"\r\n\r\n\0\r\nQUIT\n";
 
-#[derive(Debug, PartialEq)]
-pub enum Header {
-    Incomplete,
-    Invalid,
-    /// A proxy's own health check has no client.
-    Complete {
-        length: usize,
-        client: Option<IpAddr>,
-    },
+#[derive(Default)]
+pub struct HeaderReader {
+    bytes: Vec<u8>,
 }
 
-pub fn parse(bytes: &[u8]) -> Header {
-    match HeaderResult::parse(bytes) {
-        HeaderResult::V1(Ok(header)) => {
-            let client = match header.addresses {
-                v1::Addresses::Tcp4(addresses) => Some(addresses.source_address.into()),
-                v1::Addresses::Tcp6(addresses) => Some(addresses.source_address.into()),
-                v1::Addresses::Unknown => None,
-            };
-            Header::Complete { length: header.header.len(), client }
-        }
-        HeaderResult::V2(Ok(header)) => {
-            let client = match header.addresses {
-                v2::Addresses::IPv4(addresses) => Some(addresses.source_address.into()),
-                v2::Addresses::IPv6(addresses) => Some(addresses.source_address.into()),
-                _ => None,
-            };
-            Header::Complete { length: header.len(), client }
-        }
-        result if result.is_incomplete() && bytes.len() < MAX_HEADER => Header::Incomplete,
-        _ => Header::Invalid,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn both_versions_name_the_client_and_leave_what_follows() {
-        let one = b"PROXY TCP4 192.0.2.7 192.0.2.1 5000 8085\r\n\xff\xfe";
-        let two = b"\r\n\r\n\0\r\nQUIT\n\x21\x11\0\x0c\xc0\0\x02\x07\xc0\0\x02\x01\x13\x88\x1f\x95\xff\xfe";
-        for bytes in [&one[..], two] {
-            assert_eq!(parse(bytes), Header::Complete { length: bytes.len() - 2, client: "192.0.2.7".parse().ok() });
-            assert_eq!(parse(&bytes[..4]), Header::Incomplete);
-        }
-        assert_eq!(parse(b"\x05hello\r\n"), Header::Invalid);
+impl HeaderReader {
+    /// Once the header is whole, puts its address on `permit` and says how many of `arrived` were part of it.
+    pub fn feed(&mut self, arrived: &[u8], permit: &mut Permit) -> Result<Option<usize>, &'static str> {
+        let earlier = self.bytes.len();
+        self.bytes.extend(arrived.iter().take(MAX_HEADER - earlier));
+        let may_be = |signature: &[u8]| self.bytes.iter().zip(signature).all(|(ours, theirs)| ours == theirs);
+        // A proxy's own health check names no client.
+        let (length, client) = match HeaderResult::parse(&self.bytes) {
+            HeaderResult::V1(Ok(header)) => match header.addresses {
+                v1::Addresses::Tcp4(ends) => (header.header.len(), Some(ends.source_address.into())),
+                v1::Addresses::Tcp6(ends) => (header.header.len(), Some(ends.source_address.into())),
+                v1::Addresses::Unknown => (header.header.len(), None),
+            },
+            HeaderResult::V2(Ok(header)) => match header.addresses {
+                v2::Addresses::IPv4(ends) => (header.len(), Some(ends.source_address.into())),
+                v2::Addresses::IPv6(ends) => (header.len(), Some(ends.source_address.into())),
+                _ => (header.len(), None),
+            },
+            // The parser takes some unfinished headers for bad ones, so only the signature is judged early.
+            _ if self.bytes.len() < MAX_HEADER && (may_be(VERSION_1) || may_be(VERSION_2)) => return Ok(None),
+            _ => return Err("no PROXY protocol header"),
+        };
+        client.map(|client| permit.identify(client)).transpose()?;
+        Ok(Some(length.saturating_sub(earlier)))
     }
 }

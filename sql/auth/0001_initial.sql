@@ -15,8 +15,10 @@ CREATE TABLE account (
     device_token VARCHAR(64) NOT NULL,
     gm_level BIGINT NOT NULL DEFAULT 0,
     muted_until BIGINT NOT NULL DEFAULT 0,
-    created_at BIGINT NOT NULL
+    created_at BIGINT NOT NULL,
+    password_changed_at BIGINT NOT NULL DEFAULT 0
 );
+CREATE INDEX account_by_password_change ON account (password_changed_at);
 CREATE INDEX account_by_gm_level ON account (gm_level);
 
 -- A subject is 'account:<id>' or 'ip:<address>'.

@@ -1,4 +1,4 @@
--- A deleted character keeps its row, with deleted_at set (Unix seconds) and its name_key cleared.
+-- An account's last 50 deleted characters keep their rows, with deleted_at set (Unix seconds) and name_key cleared.
 -- Each load raises epoch, and a save must name the current one.
 CREATE TABLE characters (
     id BIGINT NOT NULL PRIMARY KEY,

@@ -5,8 +5,9 @@ use crate::world::Mailbox;
 use gridrealm_shared::accounts::bans::{self, Ban};
 use gridrealm_shared::accounts::{self, Level};
 use gridrealm_shared::database::{self, Pool};
-use gridrealm_shared::listener::Repeats;
+use gridrealm_shared::logging::Repeats;
 use gridrealm_shared::realms::{self, Realm};
+use gridrealm_shared::unix_seconds;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -14,6 +15,7 @@ use std::time::{Duration, Instant};
 use tokio::task::JoinHandle;
 
 const POLL: Duration = Duration::from_secs(1);
+const CHANGE_MEMORY_SECONDS: i64 = 3600;
 
 pub struct Presence {
     auth: Pool,
@@ -27,12 +29,17 @@ pub struct Standing {
     pub as_of: Instant,
     pub bans: HashMap<String, Ban>,
     pub staff: HashMap<i64, Level>,
+    /// The hashes of the passwords that were changed lately.
+    pub new_passwords: HashMap<i64, String>,
 }
 
 impl Standing {
     pub async fn read(auth: &Pool) -> Result<Self, database::Error> {
+        let as_of = Instant::now();
+        let changed = accounts::with_password_changed_since(auth, unix_seconds() - CHANGE_MEMORY_SECONDS).await?;
         Ok(Self {
-            as_of: Instant::now(),
+            as_of,
+            new_passwords: changed.into_iter().map(|account| (account.id, account.password_hash)).collect(),
             bans: bans::in_force(auth).await?.into_iter().map(|ban| (ban.subject.clone(), ban)).collect(),
             staff: accounts::staff(auth).await?.into_iter().map(|account| (account.id, account.level)).collect(),
         })

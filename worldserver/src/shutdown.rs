@@ -1,9 +1,11 @@
 //! Stopping: every character leaves its map, and the process waits until all is stored.
 
+use crate::storage::Store;
 use crate::world::World;
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use gridrealm_proto::{Reason, Refusal};
 use gridrealm_shared::signals;
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 use tracing::{info, warn};
 
@@ -16,6 +18,7 @@ pub struct Shutdown {
     /// When, and the seconds left at the last announcement.
     planned: Option<(Instant, u64)>,
     began: Option<Instant>,
+    rejected_before: usize,
     /// Why the exit must not be 0.
     pub failure: Option<String>,
 }
@@ -55,7 +58,7 @@ impl World {
     pub fn begin_shutdown(&mut self) {
         self.shutdown.planned = None;
         if !self.shutdown.has_begun() {
-            self.shutdown.began = Some(Instant::now());
+            (self.shutdown.began, self.shutdown.rejected_before) = (Some(Instant::now()), self.store.rejected());
             info!(target: "server", "shutting down; characters to save: {}", self.sessions.avatars().count());
             for key in self.sessions.keys() {
                 self.kick(key, goodbye());
@@ -71,36 +74,42 @@ impl World {
     }
 }
 
-pub async fn finish(mut world: World) -> Result<()> {
-    world.maps.stand_down_watchdog();
-    let stranded: std::collections::BTreeSet<_> = world.sessions.on_maps().collect();
-    if !stranded.is_empty() {
-        world.shutdown.failure =
-            Some(format!("maps {stranded:?} did not answer; their players keep their earlier saves"));
+pub async fn finish(world: World) -> Result<()> {
+    let World { maps, sessions, network, realm, store, shutdown, .. } = world;
+    maps.stand_down_watchdog();
+    network.stop();
+    tokio::join!(save(&store), realm.withdraw()).0?;
+    store.close().await;
+
+    let stranded: BTreeSet<_> = sessions.on_maps().collect();
+    ensure!(stranded.is_empty(), "maps {stranded:?} did not answer; their players keep their earlier saves");
+    let rejected = store.rejected() - shutdown.rejected_before;
+    ensure!(rejected == 0, "{rejected} saves were rejected, because something else has claimed what they belong to");
+    if let Some(failure) = shutdown.failure {
+        bail!(failure);
     }
+    info!(target: "server", "worldserver stopped; all is saved");
+    Ok(())
+}
+
+/// Waits for the database until it answers or the operator gives up.
+async fn save(store: &Store) -> Result<()> {
     let saved = async {
-        while let Err(cause) = world.store.flush().await {
-            warn!(target: "server", "waiting for the characters database to take {} saves: {cause}", world.store.backlog());
+        while let Err(cause) = store.flush().await {
+            warn!(target: "server", "waiting for the characters database to take {} saves: {cause}", store.backlog());
             tokio::time::sleep(Duration::from_secs(1)).await;
         }
     };
     // One Ctrl-C can arrive twice, from the terminal and from a script, so only a later signal insists.
     let given_up = async {
         tokio::time::sleep(Duration::from_secs(3)).await;
+        let insisted = signals::stop_requested()?;
         warn!(target: "server", "stop the server once more to give up on these saves");
-        signals::stop_requested()?.await;
-        std::io::Result::Ok(())
+        insisted.await;
+        bail!("stopped with {} saves not written", store.backlog())
     };
     tokio::select! {
-        () = saved => {}
-        _ = given_up => bail!("stopped with {} saves not written", world.store.backlog()),
+        () = saved => Ok(()),
+        failure = given_up => failure,
     }
-    world.store.close().await;
-    world.realm.withdraw().await;
-    world.network.stop();
-    if let Some(failure) = world.shutdown.failure {
-        bail!(failure);
-    }
-    info!(target: "server", "worldserver stopped; all is saved");
-    Ok(())
 }

@@ -64,7 +64,7 @@ pub fn run(options: &Options) -> Result<()> {
     world.defer(stop, |world, ()| world.begin_shutdown());
     info!(target: "server", "worldserver is ready on {address} after {} ms", started.elapsed().as_millis());
     world.run(&calls, &packets);
-    drop(packets);
+    drop((calls, packets));
     let outcome = runtime.block_on(shutdown::finish(world));
     runtime.shutdown_background();
     outcome

@@ -14,6 +14,7 @@ use crossbeam::channel::{Receiver, Sender, select};
 use gridrealm_shared::database::Pool;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
+use tokio::task::AbortHandle;
 
 const HOUSEKEEPING: Duration = Duration::from_millis(250);
 
@@ -35,7 +36,7 @@ pub struct World {
 pub type Call = Box<dyn FnOnce(&mut World) + Send>;
 
 /// How other threads hand results to the main loop. Posting never blocks. The queue is bounded by what the
-/// main loop itself has asked for: one call for each map, grid, session or command that is waiting.
+/// main loop itself has asked for: one call for each map, grid, connection or command that is waiting.
 #[derive(Clone)]
 pub struct Mailbox(Sender<Call>);
 
@@ -95,11 +96,12 @@ impl World {
         &self,
         work: impl Future<Output = T> + Send + 'static,
         then: impl FnOnce(&mut World, T) + Send + 'static,
-    ) {
+    ) -> AbortHandle {
         let mailbox = self.mailbox.clone();
-        tokio::spawn(async move {
+        let task = tokio::spawn(async move {
             let result = work.await;
             mailbox.post(move |world| then(world, result));
         });
+        task.abort_handle()
     }
 }

@@ -1,6 +1,6 @@
 //! Bans of accounts and of addresses.
 
-use crate::listener::address_group;
+use crate::gate::address_group;
 use crate::unix_seconds;
 use sqlx::AnyPool;
 use std::net::IpAddr;

@@ -17,6 +17,11 @@ pub enum Level {
 }
 
 impl Level {
+    /// Staff act only on those below them.
+    pub fn check_outranks(self, other: Self) -> Result<(), String> {
+        if self > other { Ok(()) } else { Err("That works only on those below your level.".into()) }
+    }
+
     pub fn of_account(gm_level: i64) -> Self {
         [Self::Player, Self::Moderator, Self::GameMaster, Self::Administrator][gm_level.clamp(0, 3) as usize]
     }
@@ -59,6 +64,16 @@ pub async fn staff(auth: &AnyPool) -> sqlx::Result<Vec<Account>> {
     Ok(select_account!("gm_level > 0").fetch_all(auth).await?.into_iter().map(from_row).collect())
 }
 
+pub async fn with_password_changed_since(auth: &AnyPool, since: i64) -> sqlx::Result<Vec<Account>> {
+    Ok(select_account!("password_changed_at >= ?")
+        .bind(since)
+        .fetch_all(auth)
+        .await?
+        .into_iter()
+        .map(from_row)
+        .collect())
+}
+
 /// `None` if the name is taken.
 pub async fn create(auth: &AnyPool, name: &str, password_hash: &str) -> sqlx::Result<Option<Account>> {
     let mut transaction = auth.begin().await?;
@@ -99,8 +114,9 @@ pub async fn delete(auth: &AnyPool, id: i64) -> sqlx::Result<()> {
 /// Also forgets the account's known devices and unused tickets.
 pub async fn set_password(auth: &AnyPool, id: i64, password_hash: &str) -> sqlx::Result<()> {
     let mut transaction = auth.begin().await?;
-    let update = sqlx::query("UPDATE account SET password_hash = ?, device_token = ? WHERE id = ?");
-    update.bind(password_hash).bind(secrets::token()).bind(id).execute(&mut *transaction).await?;
+    let update =
+        sqlx::query("UPDATE account SET password_hash = ?, device_token = ?, password_changed_at = ? WHERE id = ?");
+    update.bind(password_hash).bind(secrets::token()).bind(unix_seconds()).bind(id).execute(&mut *transaction).await?;
     void_tickets(&mut transaction, id).await?;
     transaction.commit().await
 }

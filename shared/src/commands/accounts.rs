@@ -117,8 +117,7 @@ impl Clerk {
     async fn junior_account(&self, arguments: &mut Arguments) -> Result<Account, String> {
         let name: String = arguments.required()?;
         match accounts::by_name(&self.auth, &name).await.map_err(database_failure)? {
-            Some(account) if account.level < self.level => Ok(account),
-            Some(account) => Err(format!("{} is not below your level.", account.name)),
+            Some(account) => self.level.check_outranks(account.level).map(|()| account),
             None => Err(format!("There is no account {name:?}.")),
         }
     }

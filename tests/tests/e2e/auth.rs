@@ -141,3 +141,29 @@ fn the_realm_list_shows_status_and_population() {
     assert!(!listed().online);
     assert_eq!(reason(AuthClient::log_in(&login).unwrap().ticket(Some(1))), Reason::Unavailable);
 }
+
+#[test]
+fn a_change_of_password_ends_the_old_session() {
+    let mut realm = Realm::demo();
+    let mut thief = realm.join("Ann");
+    realm.auth.console("account set password Ann changed1");
+    assert_eq!((goodbye(&mut thief), reason(thief.resume())), (Reason::Kicked, Reason::BadTicket));
+    let mut owner = Client::log_in(&login(&realm, "Ann", "changed1")).unwrap();
+    realm.world.console("banlist");
+    owner.play("Ann").unwrap();
+}
+
+#[test]
+fn registration_is_no_way_to_probe_for_names() {
+    let site = Site::default().auth("TLS.BehindProxy", 1).auth("Registration.Enable", 1);
+    let realm = site.auth("Registration.MaxPerHour", 2).start();
+    let probe = |name, password| {
+        let error = AuthClient::log_in(&login(&realm, name, password).registering()).map(drop).unwrap_err();
+        error.to_string().replace(char::is_numeric, "")
+    };
+    AuthClient::log_in(&realm.login_of("Ann")).unwrap();
+    assert_eq!(probe("Ann", "x"), probe("Nobody", "x"));
+    assert!(probe("Ann", "a guess").contains("taken"));
+    assert_eq!(probe("Ann", "a guess"), probe("Nobody", "a guess"), "the quota is used up");
+    AuthClient::log_in(&realm.login_of("Ann")).unwrap();
+}

@@ -37,3 +37,12 @@ fn a_mute_lasts_across_logins() {
     realm.world.console("unmute Ann");
     ann.say("hello").unwrap();
 }
+
+#[test]
+fn muted_staff_cannot_talk_their_way_out() {
+    let mut realm = Realm::demo();
+    let mut moderator = realm.join_as_staff("Mod", 1);
+    realm.world.console("mute Mod 5");
+    moderator.command("unmute Mod").unwrap_err();
+    moderator.command("announce hello").unwrap_err();
+}

@@ -96,3 +96,23 @@ fn slow_storage_holds_up_only_those_who_wait_for_it() {
     assert!(ticks(&mut realm, VALE) > before + 3 && realm.info(1)["saves_waiting"] != 0);
     ann.ping().unwrap();
 }
+
+#[test]
+fn a_resume_in_the_middle_of_a_portal_gets_the_new_map() {
+    let (mut realm, mut ann, _bob) = two_maps(Site::default());
+    go(&mut ann, VALE, 26.75, 0.0);
+    // Slow ticks hold each step apart: the portal in one, the drop in the next, and the resume during that.
+    realm.world.console("debug map stall 9000 700");
+    let next_tick = |realm: &mut Realm| {
+        let before = ticks(realm, VALE);
+        realm.wait_for_map(VALE, "a tick", |map| map["ticks"].as_u64() > Some(before));
+    };
+    next_tick(&mut realm);
+    [27.5, 28.0].into_iter().try_for_each(|x| ann.step_to(x, 0.0)).unwrap();
+    next_tick(&mut realm);
+    ann.wire.socket().shutdown(std::net::Shutdown::Both).unwrap();
+    next_tick(&mut realm);
+    let mut resumed = ann.resume().unwrap();
+    resumed.say("can you hear me?").unwrap();
+    assert_eq!(place(&mut resumed), (TOWN, 5.0, 13.0));
+}

@@ -75,7 +75,7 @@ fn a_shutdown_without_its_database_waits_and_never_claims_success_falsely() {
         let unlock = realm.site.lock(Database::Characters);
         realm.world.signal(Signal::TERM);
         realm.world.wait_for_log("waiting for the characters database");
-        assert!(realm.world.is_running());
+        assert!(realm.world.is_running() && Client::log_in(&realm.login_of("Bob")).is_err());
         if !is_patient {
             realm.world.wait_for_log("once more to give up");
             realm.world.signal(Signal::TERM);
@@ -93,9 +93,14 @@ fn a_character_claimed_elsewhere_is_reloaded_rather_than_overwritten() {
     let mut ann = realm.join("Ann");
     realm.world.console("saveall");
     realm.site.sql(Database::Characters, "UPDATE characters SET epoch = epoch + 1, position_x = 44, position_y = 55");
-    realm.world.console("saveall");
+    assert!(realm.world.console("saveall").starts_with("Error: Saves rejected"));
     ann.wait_until("the reload", |it| it.player.as_ref().is_some_and(|it| it.position.x == 44.0)).unwrap();
     assert_eq!(saved_x(&realm, "Ann"), Some(44.0));
+
+    realm.world.console("saveall");
+    realm.site.sql(Database::Characters, "UPDATE characters SET epoch = epoch + 1");
+    realm.world.signal(Signal::TERM);
+    assert!(!realm.world.wait().success() && realm.world.log().contains("1 saves were rejected"));
 }
 
 #[test]

@@ -9,7 +9,7 @@ use rustix::process::Signal;
 fn a_portal_joins_the_continent_and_the_town_and_loses_nothing_on_the_way() {
     let mut realm = Realm::demo();
     let mut ann = realm.join_as_staff("Ann", 2);
-    go(&mut ann, VALE, 26.0, 0.0);
+    go(&mut ann, VALE, 26.75, 0.0);
     // In one burst, so that the map gets the speech after she has left it.
     ann.step_to(27.5, 0.0).unwrap();
     ["one", "two", "three"].into_iter().try_for_each(|text| ann.send(say(text))).unwrap();

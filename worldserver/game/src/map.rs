@@ -26,13 +26,13 @@ pub struct Map {
     pub(crate) moves: MoveCounts,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
 pub struct MoveCounts {
     pub accepted: u64,
     pub corrected: u64,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
 pub struct MapStats {
     pub players: usize,
     pub creatures: usize,

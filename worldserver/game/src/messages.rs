@@ -51,6 +51,8 @@ pub struct Answer {
 pub enum Output {
     LoadGrid(GridCoord),
     Arrived(CharacterId),
+    /// The grid that the character was bound for did not load in time, and it has nowhere to go back to.
+    Stranded(CharacterId),
     /// The character is no longer here and wants to go on along its route, which may be used up.
     Departed(Box<Traveller>),
     /// The answer to `Action::Leave`. Its last save comes before it.

@@ -2,6 +2,7 @@
 
 mod creatures;
 mod debug;
+mod info;
 mod orders;
 mod players;
 mod server;
@@ -158,10 +159,10 @@ impl World {
         self.sessions.find(&name, caller.level).map(|(key, _)| key).ok_or(format!("{name:?} is not in the world."))
     }
 
-    /// The same, unless it outranks the caller.
+    /// The same, if the caller outranks it.
     fn junior_player(&self, caller: &Caller, arguments: &mut Arguments) -> Result<SessionKey, String> {
         let key = self.named_player(caller, arguments)?;
-        (self.sessions.all[key].details.level <= caller.level).then_some(key).ok_or("That player outranks you.".into())
+        caller.level.check_outranks(self.sessions.all[key].details.level).map(|()| key)
     }
 }
 

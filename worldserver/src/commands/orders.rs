@@ -7,7 +7,8 @@ use gridrealm_game::{Action, Answer, Order};
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-const PATIENCE: Duration = Duration::from_secs(10);
+/// How long a command waits for a map.
+pub const PATIENCE: Duration = Duration::from_secs(10);
 const BETWEEN_MAPS: &str = "That player is between maps; try again.";
 
 type Continuation = Box<dyn FnOnce(&mut World, &Caller, Answer) -> Handled>;

@@ -10,7 +10,10 @@ use gridrealm_shared::commands::accounts::database_failure;
 use gridrealm_shared::{accounts, names, unix_seconds};
 use std::time::Duration;
 
-pub fn announce(world: &mut World, _: &Caller, mut arguments: Arguments) -> Handled {
+pub fn announce(world: &mut World, caller: &Caller, mut arguments: Arguments) -> Handled {
+    if let Ok(speaker) = caller.session() {
+        world.sessions.all[speaker].details.check_not_muted().map_err(|refusal| refusal.text)?;
+    }
     let text = arguments.rest();
     names::check_text(&text)?;
     world.announce(&text);

@@ -1,6 +1,6 @@
 //! The one table of commands.
 
-use super::{Handler, creatures, debug, players, server, travel};
+use super::{Handler, creatures, debug, info, players, server, travel};
 use gridrealm_shared::accounts::Level::*;
 use gridrealm_shared::commands::{Command, Table, accounts};
 
@@ -9,7 +9,7 @@ pub(super) fn build(with_debug: bool) -> Table<Handler> {
     let row = |name, arguments, level, handler, help| Command::new(name, arguments, level, Handler::World(handler), help);
     let usual = [
         row("help", "[command]", Player, server::help, "Lists the commands that you may use."),
-        row("server info", "[json [seconds]]", Moderator, server::info, "Players, threads, and each map's ticks and grids."),
+        row("server info", "[json [seconds]]", Moderator, info::run, "Players, threads, and each map's ticks and grids."),
         row("server shutdown", "[time|cancel]", Administrator, server::shutdown, "Saves and stops, now or after a time such as 90s."),
         row("saveall", "", GameMaster, server::save_all, "Saves every character."),
         row("map reopen", "<map>", Administrator, server::reopen_map, "Tries again a map that was closed for failing."),

@@ -8,7 +8,7 @@ use glam::Vec2;
 use gridrealm_game::{CreatureTemplate, GridContent, Location, MapId, Spawn};
 use gridrealm_shared::database::Pool;
 use gridrealm_shared::describe;
-use gridrealm_shared::listener::Repeats;
+use gridrealm_shared::logging::Repeats;
 use gridrealm_spatial::GridCoord;
 use gridrealm_spatial::terrain::TerrainTile;
 use std::sync::Arc;

@@ -48,11 +48,14 @@ impl World {
 
     fn handle_map_output(&mut self, map: MapId, (generation, epoch): (u64, u64), message: Output) {
         match message {
-            Output::LoadGrid(grid) => self.defer(self.content.clone().load_grid(map, grid), move |world, content| {
-                if let Some(slot) = world.current_slot(map, generation) {
-                    slot.inbox.push(Input::GridLoaded(Box::new(content)));
-                }
-            }),
+            Output::LoadGrid(grid) => {
+                self.defer(self.content.clone().load_grid(map, grid), move |world, content| {
+                    if let Some(slot) = world.current_slot(map, generation) {
+                        slot.inbox.push(Input::GridLoaded(Box::new(content)));
+                    }
+                });
+            }
+            Output::Stranded(character) => self.turn_back(character, "the map's data did not load; try again later"),
             Output::Arrived(character) => self.character_arrived(character),
             Output::Departed(traveller) => self.send_on(traveller),
             Output::Left(character) => self.sessions.drop_avatar(character),

@@ -181,6 +181,11 @@ impl Maps {
         self.slots[&receipt.map].finished_tick >= receipt.tick
     }
 
+    /// Changes when the map is given up.
+    pub fn generation(&self, map: MapId) -> u64 {
+        self.slots[&map].generation
+    }
+
     pub fn wake_when_home(&mut self, map: MapId, session: SessionKey) {
         self.slot(map).waiters.push(session);
     }

@@ -18,13 +18,13 @@ pub struct Timings {
 }
 
 /// In milliseconds. A tick runs from when it was due to its last socket write; its update is the map's own part.
-#[derive(Default)]
+#[derive(Default, serde::Serialize)]
 pub struct Summary {
-    pub hz: f64,
-    pub p50: f64,
-    pub p99: f64,
-    pub max: f64,
-    pub update_p50: f64,
+    pub tick_hz: f64,
+    pub tick_ms_p50: f64,
+    pub tick_ms_p99: f64,
+    pub tick_ms_max: f64,
+    pub update_ms_p50: f64,
 }
 
 impl Timings {
@@ -49,11 +49,11 @@ impl Timings {
             f64::from(*values.select_nth_unstable_by(rank, f32::total_cmp).1)
         };
         Summary {
-            hz: (recent.len() - 1) as f64 / (last.due - first.due).as_secs_f64(),
-            p50: quantile(|tick| tick.total_ms, 0.5),
-            p99: quantile(|tick| tick.total_ms, 0.99),
-            max: quantile(|tick| tick.total_ms, 1.0),
-            update_p50: quantile(|tick| tick.update_ms, 0.5),
+            tick_hz: (recent.len() - 1) as f64 / (last.due - first.due).as_secs_f64(),
+            tick_ms_p50: quantile(|tick| tick.total_ms, 0.5),
+            tick_ms_p99: quantile(|tick| tick.total_ms, 0.99),
+            tick_ms_max: quantile(|tick| tick.total_ms, 1.0),
+            update_ms_p50: quantile(|tick| tick.update_ms, 0.5),
         }
     }
 }

@@ -7,11 +7,10 @@ use gridrealm_game::ClientId;
 use gridrealm_proto::client_message::Kind;
 use gridrealm_proto::framing::{self, MAX_CLIENT_MESSAGE};
 use gridrealm_proto::{ClientMessage, Reason, Refusal, ServerMessage, server_message};
-use gridrealm_shared::listener::Permit;
-use gridrealm_shared::proxy::{self, Header};
+use gridrealm_shared::gate::Permit;
+use gridrealm_shared::proxy::HeaderReader;
 use gridrealm_shared::rate::Bucket;
 use std::io::{ErrorKind, Read};
-use std::net::IpAddr;
 use std::time::Instant;
 
 /// No client within its rate limits has this many buffers' worth waiting.
@@ -19,7 +18,6 @@ const MAX_READS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Stage {
-    ProxyHeader,
     Hello,
     Lobby,
     World,
@@ -50,8 +48,9 @@ pub struct Connection {
     allowances: [Bucket; Limit::COUNT],
     /// The start of a message that has not all arrived.
     partial: Vec<u8>,
-    pub address: IpAddr,
-    _permit: Permit,
+    /// Until it has come.
+    proxy_header: Option<Box<HeaderReader>>,
+    pub permit: Permit,
 }
 
 /// What a read needs from its thread.
@@ -62,17 +61,19 @@ pub struct Reading<'a> {
 }
 
 impl Connection {
-    pub fn new(
-        id: ClientId,
-        transport: Transport,
-        address: IpAddr,
-        permit: Permit,
-        settings: &NetworkSettings,
-    ) -> Self {
-        let (now, stage) =
-            (Instant::now(), if settings.listener.proxy_protocol { Stage::ProxyHeader } else { Stage::Hello });
+    pub fn new(id: ClientId, transport: Transport, permit: Permit, settings: &NetworkSettings) -> Self {
+        let (now, proxy_header) = (Instant::now(), settings.listener.proxy_protocol.then(Box::default));
         let allowances = [Bucket::full(now); _];
-        Self { id, transport, stage, last_heard: now, allowances, partial: Vec::new(), address, _permit: permit }
+        Self {
+            id,
+            transport,
+            stage: Stage::Hello,
+            last_heard: now,
+            allowances,
+            partial: Vec::new(),
+            proxy_header,
+            permit,
+        }
     }
 
     /// A short read has emptied the socket, so no call is made just to be told so, unless the peer has closed.
@@ -94,11 +95,11 @@ impl Connection {
     }
 
     fn receive(&mut self, mut bytes: &[u8], reading: &mut Reading) -> Result<(), End> {
-        if self.stage == Stage::ProxyHeader {
-            bytes = self.take_proxy_header(bytes)?;
-            if self.stage == Stage::ProxyHeader {
+        if let Some(reader) = &mut self.proxy_header {
+            let Some(end) = reader.feed(bytes, &mut self.permit).map_err(|why| End::Lost(why.into()))? else {
                 return Ok(());
-            }
+            };
+            (bytes, self.proxy_header) = (&bytes[end..], None);
         }
         if self.partial.is_empty() && !self.transport.is_tls() {
             self.partial = self.decode(bytes, reading)?.to_vec();
@@ -111,20 +112,6 @@ impl Connection {
         }
         self.partial = self.decode(&plain, reading)?.to_vec();
         Ok(())
-    }
-
-    /// Gives what follows the header.
-    fn take_proxy_header<'a>(&mut self, bytes: &'a [u8]) -> Result<&'a [u8], End> {
-        let earlier = self.partial.len();
-        self.partial.extend_from_slice(bytes);
-        match proxy::parse(&self.partial) {
-            Header::Incomplete => Ok(&[]),
-            Header::Invalid => Err(End::Lost("no PROXY protocol header".into())),
-            Header::Complete { length, client } => {
-                (self.stage, self.address, self.partial) = (Stage::Hello, client.unwrap_or(self.address), Vec::new());
-                Ok(&bytes[length.saturating_sub(earlier)..])
-            }
-        }
     }
 
     /// Gives the bytes that are not yet a whole message.
@@ -154,7 +141,7 @@ impl Connection {
             }
             Kind::Hello(hello) => {
                 self.stage = Stage::Lobby;
-                NetworkEvent::Hello(Box::new((hello, self.address)))
+                NetworkEvent::Hello(Box::new((hello, self.permit.address)))
             }
             other => NetworkEvent::Packet(other),
         };
@@ -172,7 +159,7 @@ impl Connection {
 
     pub fn check_silence(&self, now: Instant, settings: &NetworkSettings) -> Result<(), End> {
         let patience = match self.stage {
-            Stage::ProxyHeader | Stage::Hello => settings.hello_timeout,
+            Stage::Hello => settings.hello_timeout,
             Stage::Lobby => settings.lobby_timeout,
             Stage::World => settings.world_timeout,
         };

@@ -1,6 +1,5 @@
 //! The main loop's handle on the network threads.
 
-mod acceptor;
 mod connection;
 mod thread;
 mod transport;
@@ -10,8 +9,10 @@ use anyhow::Result;
 use crossbeam::channel::Receiver;
 use gridrealm_game::{ClientId, Frames};
 use gridrealm_proto::{Hello, Refusal, ServerMessage, client_message, framing, server_message};
+use gridrealm_shared::gate::{Gate, Permit};
 use gridrealm_shared::listener::ListenerSettings;
-use std::net::{IpAddr, TcpListener};
+use std::io;
+use std::net::{IpAddr, TcpListener, TcpStream};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::thread::JoinHandle;
@@ -68,6 +69,19 @@ struct Lane {
 
 pub struct Network {
     lanes: Vec<Lane>,
+    gate: Arc<Gate>,
+}
+
+/// Gives a new connection to the thread that has the fewest.
+fn hand_over(stream: TcpStream, permit: Permit, settings: &NetworkSettings, threads: &[Arc<Shared>]) -> io::Result<()> {
+    stream.set_nodelay(settings.no_delay)?;
+    if let Some(bytes) = settings.send_buffer {
+        socket2::SockRef::from(&stream).set_send_buffer_size(bytes)?;
+    }
+    let thread = threads.iter().min_by_key(|thread| thread.connections.load(Ordering::Relaxed)).expect("at least one");
+    thread.connections.fetch_add(1, Ordering::Relaxed);
+    thread.push([Command::Accept(mio::net::TcpStream::from_std(stream), permit)]);
+    Ok(())
 }
 
 impl Network {
@@ -82,8 +96,12 @@ impl Network {
             Ok(Lane { shared, commands: Vec::new(), is_sweeping: false, thread })
         };
         let lanes = (0..settings.threads).map(lane).collect::<Result<Vec<_>>>()?;
-        acceptor::start(listener, settings, lanes.iter().map(|lane| lane.shared.clone()).collect())?;
-        Ok((Self { lanes }, receiver))
+        let threads: Vec<_> = lanes.iter().map(|lane| lane.shared.clone()).collect();
+        let shared = settings.clone();
+        let gate = Gate::open(listener, &settings.listener, move |stream, permit| {
+            hand_over(stream, permit, &shared, &threads)
+        })?;
+        Ok((Self { lanes, gate }, receiver))
     }
 
     fn command(&mut self, client: ClientId, command: Command) {
@@ -143,6 +161,7 @@ impl Network {
 
     /// Returns when the goodbyes have been written.
     pub fn stop(self) {
+        self.gate.shut();
         for lane in self.lanes {
             lane.shared.push([Command::Stop]);
             let _ = lane.thread.join();

@@ -11,13 +11,12 @@ use crate::world::Mailbox;
 use crossbeam::channel::Sender;
 use gridrealm_game::ClientId;
 use gridrealm_proto::{Refusal, ServerMessage, framing, server_message};
-use gridrealm_shared::listener::Permit;
+use gridrealm_shared::gate::Permit;
 use mio::net::TcpStream;
 use mio::{Events, Interest, Poll, Token, Waker};
 use parking_lot::Mutex;
 use std::collections::VecDeque;
 use std::io;
-use std::net::IpAddr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -32,7 +31,7 @@ const SILENCE_CHECK: Duration = Duration::from_millis(500);
 const LINGER: Duration = Duration::from_secs(1);
 
 pub enum Command {
-    Accept(TcpStream, IpAddr, Permit),
+    Accept(TcpStream, Permit),
     Send(ClientId, Vec<u8>),
     Deliver(Arc<Outgoing>),
     SetInWorld(ClientId, bool),
@@ -140,7 +139,7 @@ impl Worker {
             std::mem::swap(&mut commands, &mut *self.shared.commands.lock());
             for command in commands.drain(..) {
                 match command {
-                    Command::Accept(socket, address, permit) => self.accept(socket, address, permit),
+                    Command::Accept(socket, permit) => self.accept(socket, permit),
                     Command::Send(client, bytes) => self.write(client, [&bytes, &[]]),
                     Command::Deliver(outgoing) => self.deliver(&outgoing),
                     Command::SetInWorld(client, in_world) => self.set_in_world(client, in_world),
@@ -214,7 +213,7 @@ impl Worker {
         }
     }
 
-    fn accept(&mut self, mut socket: TcpStream, address: IpAddr, permit: Permit) {
+    fn accept(&mut self, mut socket: TcpStream, permit: Permit) {
         let slot = self.free_slots.last().copied().unwrap_or(self.slots.len());
         let tls = self.settings.listener.tls.clone().map(rustls::ServerConnection::new).transpose();
         let (Ok(tls), Ok(())) = (tls, self.lobby.registry().register(&mut socket, Token(slot), BOTH_WAYS)) else {
@@ -226,7 +225,7 @@ impl Worker {
         }
         self.serial = self.serial.wrapping_add(1);
         let id = ClientId(u64::from(self.serial) << 32 | (self.lane as u64) << 24 | slot as u64);
-        self.slots[slot] = Some(Connection::new(id, Transport::new(socket, tls), address, permit, &self.settings));
+        self.slots[slot] = Some(Connection::new(id, Transport::new(socket, tls), permit, &self.settings));
     }
 
     fn set_in_world(&mut self, client: ClientId, in_world: bool) {
@@ -269,7 +268,7 @@ impl Worker {
             self.events.push((connection.id, NetworkEvent::Closed));
         }
         let (End::Lost(cause) | End::Refused(Refusal { text: cause, .. })) = &end;
-        tracing::debug!(target: "network", "closed {}: {cause}", connection.address);
+        tracing::debug!(target: "network", "closed {}: {cause}", connection.permit.address);
         if let End::Refused(goodbye) = end {
             let goodbye = framing::to_vec(&ServerMessage::from(server_message::Kind::Goodbye(goodbye)));
             let _ = connection.transport.write([&goodbye, &[]]);

@@ -1,6 +1,6 @@
 //! Chat: commands and whispers end here, and speech goes on to the map.
 
-use super::SessionKey;
+use super::{Details, SessionKey};
 use crate::opcodes;
 use crate::world::World;
 use gridrealm_game::Action;
@@ -13,6 +13,15 @@ use std::time::Instant;
 /// Faster than anyone types. Past it a line is refused and the player stays.
 const SPEECH_RATE: Rate = Rate::per_second(2, 20);
 
+impl Details {
+    pub fn check_not_muted(&self) -> Result<(), Refusal> {
+        match self.muted_until.saturating_sub(unix_seconds()) {
+            seconds @ 1.. => Err(Refusal::new(Reason::NotAllowed, format!("you are muted for another {seconds} s"))),
+            _ => Ok(()),
+        }
+    }
+}
+
 impl World {
     pub(super) fn chat(&mut self, key: SessionKey, chat: Chat) -> Result<(), Refusal> {
         names::check_text(&chat.text).map_err(|rule| Refusal::new(Reason::Invalid, rule))?;
@@ -21,9 +30,7 @@ impl World {
             return Ok(());
         }
         let details = &mut self.sessions.all[key].details;
-        if let seconds @ 1.. = details.muted_until.saturating_sub(unix_seconds()) {
-            return Err(Refusal::new(Reason::NotAllowed, format!("you are muted for another {seconds} s")));
-        }
+        details.check_not_muted()?;
         if !details.speech.take(SPEECH_RATE, Instant::now()) {
             return Err(Refusal::new(Reason::TooFast, "you are talking too fast"));
         }
@@ -37,7 +44,10 @@ impl World {
 
     fn whisper(&mut self, key: SessionKey, chat: Chat) -> Result<(), Refusal> {
         let speaker = &self.sessions.all[key];
-        let hearer = self.sessions.find(&chat.to, speaker.details.level).filter(|(key, _)| self.is_listening(*key));
+        let hearer = self
+            .sessions
+            .find(&chat.to, speaker.details.level)
+            .filter(|(key, _)| self.sessions.all[*key].viewer().is_some());
         let (Some(from), Some((hearer, to))) = (&speaker.avatar, hearer) else {
             return Err(Refusal::new(Reason::NotFound, format!("{:?} is not in the world", chat.to)));
         };
@@ -48,10 +58,6 @@ impl World {
         }
         self.tell(key, Kind::ChatLine(line));
         Ok(())
-    }
-
-    fn is_listening(&self, key: SessionKey) -> bool {
-        self.sessions.all[key].playing && self.sessions.all[key].client.is_some()
     }
 
     pub fn notify(&mut self, key: SessionKey, text: &str) {

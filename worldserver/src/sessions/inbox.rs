@@ -3,8 +3,8 @@
 //! Map packets follow one another into the map's inbox. Anything else waits until the map has handled them,
 //! and everything waits while the character is between maps.
 
-use super::{Link, SessionKey};
-use crate::opcodes::{self, Class, State};
+use super::{Link, Pending, SessionKey};
+use crate::opcodes::{self, State};
 use crate::world::World;
 use gridrealm_game::{Action, CharacterId, ClientId, Input};
 use gridrealm_proto::client_message::Kind;
@@ -14,25 +14,6 @@ use gridrealm_proto::{Reason, Refusal};
 const MAX_WAITING: usize = 1024;
 const MAX_PER_TICK: u32 = 512;
 
-/// A later part of something that the session asked for.
-type Step = Box<dyn FnOnce(&mut World, SessionKey)>;
-
-pub enum Pending {
-    Packet(Kind),
-    Action(Action),
-    Step(Step),
-}
-
-impl Pending {
-    fn is_for_map(&self) -> bool {
-        match self {
-            Self::Packet(packet) => opcodes::rule(packet).class == Class::Map,
-            Self::Action(_) => true,
-            Self::Step(_) => false,
-        }
-    }
-}
-
 impl World {
     pub(super) fn receive(&mut self, client: ClientId, packet: Kind) {
         let waiting = match self.sessions.links.get_mut(&client) {
@@ -40,9 +21,9 @@ impl World {
                 self.enqueue(key, Pending::Packet(packet));
                 self.sessions.all[key].queue.len()
             }
-            Some(Link::Verifying(early)) => {
-                early.push(packet);
-                early.len()
+            Some(Link::Verifying(verifying)) => {
+                verifying.0.push(packet);
+                verifying.0.len()
             }
             None => return,
         };
@@ -97,7 +78,6 @@ impl World {
             }
             return false;
         }
-        session.returned = 0;
         true
     }
 
@@ -105,6 +85,7 @@ impl World {
         let outcome = match pending {
             Pending::Packet(packet) => self.handle_packet(key, packet),
             Pending::Action(action) => return self.send_to_map(key, action),
+            Pending::Attach => return self.send_to_map(key, Action::Attach(self.sessions.all[key].viewer())),
             Pending::Step(step) => return step(self, key),
         };
         if let Err(refusal) = outcome {
@@ -150,9 +131,7 @@ impl World {
             return self.order_missed(number);
         }
         let Some(&key) = self.sessions.by_character.get(&character) else { return };
-        let session = &mut self.sessions.all[key];
-        session.queue.insert(session.returned.min(session.queue.len()), Pending::Action(action));
-        session.returned += 1;
+        self.sessions.all[key].queue.take_back(action);
         self.sessions.woken.push(key);
     }
 }

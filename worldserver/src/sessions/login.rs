@@ -1,17 +1,15 @@
 //! How connections and sessions meet and part: Hello, takeover, resume, drop and kick.
 
-use super::{Details, Link, Pending, Session, SessionKey};
-use crate::realm::Standing;
+use super::{Details, Line, Link, Pending, Session, SessionKey};
 use crate::shutdown;
 use crate::world::World;
 use gridrealm_game::{Action, ClientId};
 use gridrealm_proto::hello::Proof;
 use gridrealm_proto::{Hello, Reason, Refusal};
-use gridrealm_shared::accounts::{self, Account, Level, bans};
+use gridrealm_shared::accounts::{self, Account, bans};
 use gridrealm_shared::database::{self, Pool};
 use gridrealm_shared::rate::Bucket;
 use gridrealm_shared::{secrets, tickets};
-use std::collections::VecDeque;
 use std::net::IpAddr;
 use std::time::Instant;
 use tracing::{error, info};
@@ -37,9 +35,9 @@ impl World {
     pub(super) fn hello(&mut self, client: ClientId, hello: Hello, address: IpAddr) {
         match Refusal::check_version(hello.version).map(|()| hello.proof) {
             Ok(Some(Proof::Ticket(ticket))) => {
-                self.sessions.links.insert(client, Link::Verifying(Vec::new()));
                 let verdict = verify(self.auth.clone(), ticket, self.settings.realm.id, address);
-                self.defer(verdict, move |world, verdict| world.verified(client, address, verdict));
+                let check = self.defer(verdict, move |world, verdict| world.verified(client, address, verdict));
+                self.sessions.links.insert(client, Link::Verifying(Box::new((Vec::new(), check))));
             }
             Ok(Some(Proof::ResumeToken(token))) => match self.sessions.by_resume.get(&secrets::fingerprint(&token)) {
                 Some(&key) => self.connect(key, client, address),
@@ -56,7 +54,7 @@ impl World {
         address: IpAddr,
         verdict: Result<Result<Account, Refusal>, database::Error>,
     ) {
-        let Some(Link::Verifying(early)) = self.sessions.links.remove(&client) else { return };
+        let Some(Link::Verifying(verifying)) = self.sessions.links.remove(&client) else { return };
         let account = match verdict {
             _ if self.shutdown.has_begun() => return self.network.close(client, shutdown::goodbye()),
             Ok(Ok(account)) => account,
@@ -72,11 +70,12 @@ impl World {
         let key =
             self.sessions.by_account.get(&account.id).copied().unwrap_or_else(|| self.add_session(&account, address));
         // A character that is still in the world waits out its grace period for the newcomer to pick it.
-        self.sessions.all[key].playing = false;
-        self.sessions.all[key].details.muted_until = account.muted_until;
+        let session = &mut self.sessions.all[key];
+        session.playing = false;
+        (session.details.muted_until, session.details.password_hash) = (account.muted_until, account.password_hash);
         self.set_level(key, account.level, Instant::now());
         self.connect(key, client, address);
-        early.into_iter().for_each(|packet| self.receive(client, packet));
+        verifying.0.into_iter().for_each(|packet| self.receive(client, packet));
     }
 
     fn add_session(&mut self, account: &Account, address: IpAddr) -> SessionKey {
@@ -85,7 +84,8 @@ impl World {
             account: account.id,
             account_name: account.name.clone(),
             level: account.level,
-            level_as_of: now,
+            as_of: now,
+            password_hash: String::new(),
             muted_until: 0,
             address,
             resume: None,
@@ -99,8 +99,7 @@ impl World {
             avatar: None,
             playing: false,
             busy: false,
-            queue: VecDeque::new(),
-            returned: 0,
+            queue: Line::default(),
             in_flight: None,
             parked: false,
             details,
@@ -119,7 +118,7 @@ impl World {
         self.sessions.links.insert(client, Link::Session(key));
         let session = &mut self.sessions.all[key];
         // Answers to the old connection's requests would mean nothing to the new one.
-        session.queue.retain(|pending| !matches!(pending, Pending::Packet(_) | Pending::Action(Action::Attach(_))));
+        session.queue.retain(|pending| !matches!(pending, Pending::Packet(_) | Pending::Attach));
         (session.client, session.details.address, session.details.told_place) = (Some(client), address, 0);
         info!(target: "sessions", "{} connected from {address}", session.details.account_name);
         if session.admitted {
@@ -133,9 +132,11 @@ impl World {
     }
 
     pub(super) fn connection_closed(&mut self, client: ClientId) {
-        match self.sessions.links.get(&client) {
-            Some(&Link::Session(key)) => self.disconnect(key),
-            _ => _ = self.sessions.links.remove(&client),
+        match self.sessions.links.remove(&client) {
+            Some(Link::Session(key)) => self.disconnect(key),
+            // Or closed connections could queue up checks without limit.
+            Some(Link::Verifying(verifying)) => verifying.1.abort(),
+            None => {}
         }
     }
 
@@ -149,7 +150,7 @@ impl World {
         self.sessions.grace_periods.push_back((ends, key));
         self.sessions.links.remove(&client);
         self.sessions.woken.push(key);
-        self.enqueue(key, Pending::Action(Action::Attach(None)));
+        self.enqueue(key, Pending::Attach);
     }
 
     pub fn end_grace_periods(&mut self, now: Instant) {
@@ -200,33 +201,5 @@ impl World {
             self.sessions.login_queue.retain(|&queued| queued != key);
         }
         self.admit_from_queue();
-    }
-
-    /// Brings open sessions into line with the bans and levels in the database.
-    pub fn apply_standing(&mut self, standing: &Standing) {
-        for key in self.sessions.keys() {
-            let details = &self.sessions.all[key].details;
-            let ban = |subject: String| standing.bans.get(&subject);
-            if !standing.bans.is_empty()
-                && details.level_as_of <= standing.as_of
-                && let Some(ban) =
-                    ban(bans::account_subject(details.account)).or(ban(bans::address_subject(details.address)))
-            {
-                self.kick(key, Refusal::new(Reason::Banned, ban.to_string()));
-            } else {
-                let level = standing.staff.get(&details.account).copied().unwrap_or(Level::Player);
-                self.set_level(key, level, standing.as_of);
-            }
-        }
-    }
-
-    fn set_level(&mut self, key: SessionKey, level: Level, as_of: Instant) {
-        let details = &mut self.sessions.all[key].details;
-        if as_of >= details.level_as_of {
-            details.level_as_of = as_of;
-            if std::mem::replace(&mut details.level, level) != level {
-                self.enqueue(key, Pending::Action(Action::SetGmLevel(level as u8)));
-            }
-        }
     }
 }

@@ -4,7 +4,9 @@ mod admission;
 mod characters;
 mod chat;
 mod inbox;
+mod line;
 mod login;
+mod standing;
 mod travel;
 
 use crate::maps::Receipt;
@@ -15,7 +17,7 @@ use gridrealm_proto::{Refusal, client_message, server_message};
 use gridrealm_shared::accounts::Level;
 use gridrealm_shared::names;
 use gridrealm_shared::rate::Bucket;
-use inbox::Pending;
+use line::{Line, Pending};
 use rustc_hash::FxHashMap;
 use slotmap::SlotMap;
 use std::collections::{HashMap, VecDeque};
@@ -35,9 +37,7 @@ pub struct Session {
     playing: bool,
     /// While set, nothing more of its queue runs.
     busy: bool,
-    queue: VecDeque<Pending>,
-    /// How many at the front of the queue a map has just sent back.
-    returned: usize,
+    queue: Line,
     /// The tick that handles the last input sent to a map, and how many were sent for that tick.
     in_flight: Option<(Receipt, u32)>,
     /// Whether a map will wake it.
@@ -46,6 +46,11 @@ pub struct Session {
 }
 
 impl Session {
+    /// The client that should get the character's view.
+    fn viewer(&self) -> Option<ClientId> {
+        self.client.filter(|_| self.playing)
+    }
+
     /// Whether one of that level may know that this player is here.
     pub fn is_known_to(&self, seeker: Level) -> bool {
         self.avatar.as_ref().is_some_and(|avatar| !avatar.hidden || seeker >= self.details.level)
@@ -57,8 +62,9 @@ pub struct Details {
     pub account: i64,
     pub account_name: String,
     pub level: Level,
-    /// When `level` was read.
-    level_as_of: Instant,
+    password_hash: String,
+    /// When those two were read.
+    as_of: Instant,
     pub muted_until: i64,
     pub address: IpAddr,
     /// A fingerprint. `None` once the session may not be resumed.
@@ -82,8 +88,8 @@ pub struct Avatar {
 }
 
 enum Link {
-    /// Its ticket is being checked; these packets came meanwhile.
-    Verifying(Vec<client_message::Kind>),
+    /// Its ticket is being checked: the packets that came meanwhile, and the check.
+    Verifying(Box<(Vec<client_message::Kind>, tokio::task::AbortHandle)>),
     Session(SessionKey),
 }
 

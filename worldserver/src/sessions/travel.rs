@@ -2,7 +2,7 @@
 
 use super::{Avatar, Pending, SessionKey};
 use crate::world::World;
-use gridrealm_game::{Action, CharacterId, Destination, Input, MapId, Traveller};
+use gridrealm_game::{CharacterId, Destination, Input, MapId, Traveller};
 use gridrealm_proto::server_message::Kind;
 use gridrealm_proto::{EnterWorld, LoggedOut, Reason, Refusal, client_message};
 use tracing::{error, info};
@@ -32,8 +32,7 @@ impl World {
     /// Gives the client a fresh view through the character that is already in the world.
     pub(super) fn take_control(&mut self, key: SessionKey) {
         self.start_playing(key);
-        let session = &mut self.sessions.all[key];
-        session.queue.push_front(Pending::Action(Action::Attach(session.client)));
+        self.sessions.all[key].queue.push_front(Pending::Attach);
         self.sessions.woken.push(key);
     }
 
@@ -81,17 +80,22 @@ impl World {
                 }
                 None => {
                     error!(target: "maps", "{} has nowhere to stand, not even a start point", avatar.name);
-                    self.sessions.drop_avatar(id);
-                    let cause = Refusal::new(Reason::Unavailable, "no map that this character could enter is open");
-                    return self.return_to_list(key, cause, true);
+                    return self.turn_back(id, "no map that this character could enter is open");
                 }
             }
         };
         (avatar.map, avatar.has_arrived) = (map, false);
         let session = &self.sessions.all[key];
-        (traveller.client, traveller.gm_level) =
-            (session.client.filter(|_| session.playing), session.details.level as u8);
+        (traveller.client, traveller.gm_level) = (session.viewer(), session.details.level as u8);
         self.maps.push(map, Input::Arrive(traveller));
+    }
+
+    /// Ends a journey that cannot go on. The character keeps the place where it was last saved.
+    pub fn turn_back(&mut self, character: CharacterId, cause: &str) {
+        if let Some((key, _)) = self.sessions.avatar_mut(character) {
+            self.sessions.drop_avatar(character);
+            self.return_to_list(key, Refusal::new(Reason::Unavailable, cause), true);
+        }
     }
 
     pub fn character_arrived(&mut self, character: CharacterId) {

@@ -75,6 +75,7 @@ struct Queue {
     /// Saves that the writer has taken and not yet committed.
     being_written: usize,
     is_failing: bool,
+    rejected: usize,
 }
 
 struct Stream {
@@ -153,6 +154,11 @@ impl Store {
     pub fn backlog(&self) -> usize {
         let queue = self.0.queue.lock();
         queue.saves.len() + queue.being_written
+    }
+
+    /// The saves so far whose owner had been fenced off.
+    pub fn rejected(&self) -> usize {
+        self.0.queue.lock().rejected
     }
 
     pub async fn close(&self) {

@@ -8,6 +8,9 @@ use gridrealm_shared::{database, names, unix_seconds};
 use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, AnyPool, Result, Row, query, query_as, query_scalar};
 
+/// Deleted characters of one account whose rows are kept.
+pub const KEPT_DELETIONS: usize = 50;
+
 pub async fn open_stream(database: &AnyPool, id: &str) -> Result<()> {
     query("INSERT INTO change_stream (id, last_change) VALUES (?, 0)").bind(id).execute(database).await.map(drop)
 }
@@ -65,9 +68,22 @@ pub async fn edit_list(
             {
                 return Ok(Err(no_such_character()));
             }
+            forget_old_deletions(database, account).await?;
         }
     }
     list(database, account).await.map(Ok)
+}
+
+/// Keeps an account from filling the table. Its newest id stays, so that no id is ever given out twice.
+async fn forget_old_deletions(database: &mut AnyConnection, account: i64) -> Result<()> {
+    let deleted = query_scalar(
+        "SELECT id FROM characters WHERE account = ? AND deleted_at IS NOT NULL ORDER BY deleted_at DESC, id DESC",
+    );
+    let deleted: Vec<i64> = deleted.bind(account).fetch_all(&mut *database).await?;
+    for id in deleted.iter().skip(KEPT_DELETIONS).filter(|&id| Some(id) != deleted.iter().max()) {
+        query("DELETE FROM characters WHERE id = ?").bind(id).execute(&mut *database).await?;
+    }
+    Ok(())
 }
 
 async fn list(database: &mut AnyConnection, account: i64) -> Result<Vec<CharacterSummary>> {

@@ -51,3 +51,15 @@ async fn a_batch_that_is_already_in_is_not_applied_again() {
     store.0.queue.lock().last_id = id;
     assert_eq!(stored_x(&store, &character).await, 1.0);
 }
+
+#[tokio::test]
+async fn deleted_characters_do_not_pile_up_and_ids_are_never_reused() {
+    let (_folder, store, first) = store_with_a_character().await;
+    for expected in first.id + 1..80 {
+        let list = store.characters(2, ListEdit::Create { name: "Bob".into(), limit: 1 }).await.unwrap();
+        assert_eq!(list[0].id, expected);
+        store.characters(2, ListEdit::Delete(expected)).await.unwrap();
+    }
+    let rows: i64 = sqlx::query_scalar("SELECT COUNT(*) FROM characters").fetch_one(&store.0.database).await.unwrap();
+    assert_eq!(rows as usize, 1 + queries::KEPT_DELETIONS);
+}

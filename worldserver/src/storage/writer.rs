@@ -3,7 +3,7 @@
 use super::{Change, Owner, Reply, Request, Save, Stream, queries};
 use crate::content::InjectedDelay;
 use gridrealm_proto::Refusal;
-use gridrealm_shared::listener::Repeats;
+use gridrealm_shared::logging::Repeats;
 use sqlx::AnyConnection;
 use std::sync::Arc;
 use std::time::Duration;
@@ -49,6 +49,7 @@ pub async fn run(stream: Arc<Stream>, delay: InjectedDelay, rejected: impl Fn(Ow
         {
             let mut queue = stream.queue.lock();
             queue.being_written = 0;
+            queue.rejected += confirmations.rejected.len();
             if std::mem::take(&mut queue.is_failing) {
                 info!(target: "sql", "the characters database is back");
             }

@@ -92,8 +92,10 @@ impl Window {
 
     pub fn close(self, realm: &mut Realm, report: &Report) -> Value {
         let after = realm.info(report.seconds.round() as u64)["maps"][0].take();
-        let rate = |key: &str| (number(&after[key]) - number(&self.before[key])) / self.opened.elapsed().as_secs_f64();
-        let (tick_hz, moves) = (rate("ticks"), rate("moves_accepted") / report.players as f64);
+        let growth = |figure: &dyn Fn(&Value) -> &Value| number(figure(&after)) - number(figure(&self.before));
+        let seconds = self.opened.elapsed().as_secs_f64();
+        let tick_hz = growth(&|map| &map["ticks"]) / seconds;
+        let moves = growth(&|map| &map["moves"]["accepted"]) / seconds / report.players as f64;
         let is_whole = report.dropped == 0 && report.witness_missed == 0 && report.witness_checked > 0;
         json!({
             "bytes_per_player_s": report.bytes_per_player_s, "moves_per_player_s": moves, "tick_hz": tick_hz,

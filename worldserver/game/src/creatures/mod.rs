@@ -71,7 +71,7 @@ impl Map {
     /// A spawn that was added to the world just now. If its grid is not loaded, it will come with the grid.
     pub(crate) fn add_spawn(&mut self, spawn: Spawn) {
         let grid = GridCoord::of(spawn.home);
-        if self.grids.is_loaded(grid) && !self.creatures.dens.contains_key(&spawn.id) {
+        if self.grids.is_loaded(grid) {
             self.add_spawns(grid, vec![spawn]);
         }
     }
@@ -85,6 +85,11 @@ impl Map {
         }
         for spawn in grounded {
             let id = spawn.id;
+            // Its row may have been moved here from a grid that is still loaded.
+            self.empty_den(id);
+            if let Some(old) = self.creatures.dens.remove(&id) {
+                self.creatures.by_grid.entry(GridCoord::of(old.spawn.home)).or_default().retain(|&other| other != id);
+            }
             self.creatures.by_grid.entry(grid).or_default().push(id);
             self.creatures.dens.insert(id, Den { spawn: Arc::new(spawn), creature: None });
             if !self.creatures.respawns.is_pending(id) {

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 /// Cells wake, and grids start to load, at least this far beyond the visibility distance, in yards.
 const LOOK_AHEAD: f32 = 30.0;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
 pub struct GridCounts {
     /// Invalid, and on their way. All the grids that are not counted are Invalid too.
     pub loading: usize,

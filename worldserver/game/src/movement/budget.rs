@@ -8,6 +8,8 @@ use crate::GameTime;
 
 /// Seconds of credit that can always be held, for uneven arrival.
 const JITTER: f32 = 0.6;
+/// Seconds of credit on entering a map: a first step, and no more than logging out and in again takes.
+const HEAD_START: f32 = 0.15;
 /// A longer gap between moves, in seconds, may be a stall.
 const SILENCE: f32 = 0.25;
 /// For clocks that drift and positions that are rounded.
@@ -26,7 +28,7 @@ pub(crate) struct Budget {
 
 impl Budget {
     pub fn new(speed: f32, now: GameTime) -> Self {
-        Self { credit: speed * JITTER, ceiling: JITTER, last_move: now, speed, earlier_speed: (speed, now) }
+        Self { credit: speed * HEAD_START, ceiling: JITTER, last_move: now, speed, earlier_speed: (speed, now) }
     }
 
     pub fn speed(&self) -> f32 {

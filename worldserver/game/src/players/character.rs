@@ -74,6 +74,11 @@ impl Traveller {
         Self { character, client: None, gm_level: 0, move_epoch: 0, speed: RUN_SPEED, route, diverted: false }
     }
 
+    /// Whether the stop after the next is the place that it set out from.
+    pub(crate) fn can_go_back(&self) -> bool {
+        self.character.location.is_some_and(|origin| self.route.get(1) == Some(&origin.into()))
+    }
+
     pub fn skip_destination(&mut self) {
         self.route.pop_front();
         // A new character has lost nothing by a start point that does not suit.

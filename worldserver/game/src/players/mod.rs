@@ -39,8 +39,8 @@ impl Player {
 pub(crate) struct Players {
     by_character: FxHashMap<CharacterId, Key>,
     saves: BTreeSet<(GameTime, Key)>,
-    /// Waiting for the grid that they are bound for.
-    travellers: Vec<Traveller>,
+    /// Waiting for the grid that they are bound for, each until a time.
+    travellers: Vec<(Traveller, GameTime)>,
 }
 
 impl Players {

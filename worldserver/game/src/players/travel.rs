@@ -8,8 +8,11 @@ use gridrealm_proto::server_message::Kind;
 use gridrealm_proto::{ChatLine, EnteredMap, GroundKind, RelocationCause};
 use gridrealm_spatial::coords::in_bounds;
 use gridrealm_spatial::{CellCoord, Footing, Ground};
+use std::time::Duration;
 
-const NO_FOOTING: &str = "One cannot stand at that place, or its map is closed.";
+/// How long a traveller waits for a grid.
+const PATIENCE: Duration = Duration::from_secs(20);
+const NO_FOOTING: &str = "One cannot stand at that place, or it is closed for now.";
 
 impl Map {
     fn next_stop(&self, traveller: &Traveller) -> Option<Destination> {
@@ -20,22 +23,27 @@ impl Map {
         if let Some(stop) = self.next_stop(&traveller) {
             self.grids.pin(CellCoord::of(stop.spot));
         }
-        self.players.travellers.push(*traveller);
+        self.players.travellers.push((*traveller, self.now + PATIENCE));
     }
 
     pub(crate) fn place_travellers(&mut self, out: &mut Outbox) {
-        for mut traveller in std::mem::take(&mut self.players.travellers) {
+        for (mut traveller, deadline) in std::mem::take(&mut self.players.travellers) {
             let Some(stop) = self.next_stop(&traveller) else {
                 out.messages.push(Output::Departed(Box::new(traveller)));
                 continue;
             };
             let cell = CellCoord::of(stop.spot);
-            if !self.grids.is_loaded(cell.grid()) {
-                self.players.travellers.push(traveller);
+            let is_loaded = self.grids.is_loaded(cell.grid());
+            if !is_loaded && self.now < deadline {
+                self.players.travellers.push((traveller, deadline));
                 continue;
             }
-            match self.landing(&stop) {
+            match self.landing(&stop).filter(|_| is_loaded) {
                 Some(pose) => self.add_player(traveller, pose, stop.binds, out),
+                // The place may be fine, so the bind point must not replace it.
+                None if !is_loaded && !traveller.can_go_back() => {
+                    out.messages.push(Output::Stranded(traveller.character.id))
+                }
                 None => {
                     traveller.skip_destination();
                     self.receive(Box::new(traveller));

@@ -115,3 +115,26 @@ fn two_weeks_of_visits_kills_and_unloads_leave_nothing_behind() {
     assert_eq!((stats.players, stats.creatures, stats.grids, stats.bookkeeping), (0, 0, NONE, 0));
     assert!(world.respawns.is_empty());
 }
+
+#[test]
+fn nobody_waits_for_ever_for_a_grid_that_does_not_load() {
+    let mut world = Setup::default().start();
+    world.join(1, HERE);
+    world.disk_is_dead = true;
+    world.teleport(1, ELSEWHERE);
+    world.send_in(2, ELSEWHERE, 0);
+    world.advance(Duration::from_secs(21));
+    assert_eq!(spot(world.player(1).position), HERE, "a teleport goes back");
+    assert!(!world.seats.contains_key(&2) && world.saves.iter().all(|saved| saved.id == 1), "a login is refused");
+}
+
+#[test]
+fn a_spawn_whose_row_moves_to_another_grid_exists_once() {
+    let mut world = Setup::default().spawn("wolf", HERE, 0.0).start();
+    world.join(1, HERE);
+    world.setup.spawns[0].home = ELSEWHERE;
+    world.teleport(1, ELSEWHERE);
+    assert_eq!(world.map.stats().creatures, 1);
+    world.advance_by(6 * MINUTE, 10 * TICK);
+    assert_eq!((world.living(1, "wolf"), world.map.stats().creatures), (1, 1));
+}

@@ -117,12 +117,14 @@ fn a_portal_fires_on_walking_in_and_not_on_arriving() {
     let portal = |centre, to| Portal { centre, radius: 1.0, target: Destination::on_ground(1, to, 0.0) };
     let mut world = Setup { portals: vec![portal(east, west), portal(west, east)], ..Setup::default() }.start();
     world.join(1, Vec2::X * 8.0);
+    world.advance(20 * TICK);
     // One long step right across it.
     world.step(1, Vec2::X * 12.0);
     world.settle();
     assert_eq!(spot(world.player(1).position), west);
     world.walk(1, west + Vec2::Y * 3.0);
     assert_eq!(spot(world.player(1).position), west + Vec2::Y * 3.0);
+    world.advance(20 * TICK);
     world.step(1, west);
     world.settle();
     assert_eq!(spot(world.player(1).position), east);
@@ -150,4 +152,17 @@ fn players_are_saved_on_the_interval_and_when_they_leave() {
     world.act(1, Action::Leave);
     world.tick(TICK);
     assert_eq!(world.saves.last().unwrap().location.unwrap().point.y, 8.0);
+}
+
+#[test]
+fn entering_a_map_gives_no_more_head_start_than_one_step() {
+    let mut world = Setup::default().start();
+    world.join(1, Vec2::ZERO);
+    for (id, yards, corrections) in [(2, 0.7, 0), (3, 2.0, 1)] {
+        world.send_in(id, Vec2::ZERO, 0);
+        world.tick(TICK);
+        world.step(id, Vec2::X * yards);
+        world.tick(TICK);
+        assert_eq!(world.player(id).corrections, corrections);
+    }
 }

@@ -105,6 +105,7 @@ impl Setup {
             answers: Vec::new(),
             terrain: Vec::new(),
             shares_terrain: true,
+            disk_is_dead: false,
             all_bytes: DefaultHasher::new(),
         }
     }
@@ -125,6 +126,7 @@ pub struct Scenario {
     pub terrain: Vec<Weak<TerrainTile>>,
     /// Takes tiles from a cache, which is quicker but keeps them alive.
     pub shares_terrain: bool,
+    pub disk_is_dead: bool,
     pub all_bytes: DefaultHasher,
 }
 
@@ -237,9 +239,10 @@ impl Scenario {
         }
         for message in out.messages {
             match message {
+                Output::LoadGrid(_) if self.disk_is_dead => {}
                 Output::LoadGrid(grid) => self.load(grid),
                 Output::Departed(traveller) => self.travel(traveller),
-                Output::Left(id) => _ = self.seats.remove(&id),
+                Output::Left(id) | Output::Stranded(id) => _ = self.seats.remove(&id),
                 Output::Answer(_, answer) => self.answers.push(*answer),
                 Output::SaveCharacter(character) => self.saves.push(*character),
                 Output::SaveRespawn(spawn, Some(at)) => _ = self.respawns.insert(spawn, at),
