@@ -5,7 +5,7 @@ bin=$1
 
 "$bin/authserver" </dev/null &
 auth=$!
-trap 'kill "$auth" 2>/dev/null; wait "$auth"' EXIT
+trap 'kill "$auth" 2>/dev/null || true; wait "$auth"' EXIT
 
 # A background job has no terminal of its own, so the worldserver gets ours through descriptor 3.
 exec 3<&0

@@ -16,6 +16,8 @@ pub enum Error {
     Goodbye(Refusal),
     #[error("the server closed the connection")]
     Closed,
+    #[error("the server expects TLS; worldclient takes --tls or --ca FILE")]
+    NeedsTls,
     #[error("timed out waiting for {0}")]
     Timeout(String),
     #[error("the server broke the protocol: {0}")]

@@ -9,6 +9,8 @@ const STEP: Duration = Duration::from_millis(100);
 const PATCH_REACH: f32 = 10.0;
 /// Keeps a fast walker under the server's limit on ground requests.
 const PATCH_INTERVAL: Duration = Duration::from_millis(300);
+/// A walk that gets no nearer for this many steps is given up.
+const MAX_DETOUR_STEPS: u32 = 300;
 const MAX_CORRECTIONS: u32 = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,6 +30,8 @@ pub struct Walk {
     /// The player as of the last step.
     before: Player,
     corrections: u32,
+    /// The least distance to the goal so far, and the steps since.
+    nearest: (f32, u32),
 }
 
 impl Walk {
@@ -37,7 +41,15 @@ impl Walk {
         }
         client.run_for(Duration::ZERO)?;
         let before = client.in_world()?.clone();
-        Ok(Self { goal: (x, y), chart: Chart::default(), route: Vec::new(), last_patch: None, before, corrections: 0 })
+        Ok(Self {
+            goal: (x, y),
+            chart: Chart::default(),
+            route: Vec::new(),
+            last_patch: None,
+            before,
+            corrections: 0,
+            nearest: (f32::MAX, 0),
+        })
     }
 
     /// Takes about a tenth of a second.
@@ -64,8 +76,11 @@ impl Walk {
         if is_there && !was_corrected {
             return Ok(Progress::Arrived);
         }
-        if saw_obstacle || was_corrected || self.route.is_empty() {
-            let route = self.chart.route(here, self.goal).filter(|_| self.corrections < MAX_CORRECTIONS);
+        let distance = player.distance_to(self.goal.0, self.goal.1);
+        self.nearest = if distance < self.nearest.0 { (distance, 0) } else { (self.nearest.0, self.nearest.1 + 1) };
+        let is_hopeless = self.corrections >= MAX_CORRECTIONS || self.nearest.1 >= MAX_DETOUR_STEPS;
+        if is_hopeless || saw_obstacle || was_corrected || self.route.is_empty() {
+            let route = self.chart.route(here, self.goal).filter(|_| !is_hopeless);
             self.route =
                 route.ok_or_else(|| Error::Impossible(format!("found no way to {}, {}", self.goal.0, self.goal.1)))?;
         }

@@ -128,7 +128,7 @@ impl Wire {
                 Ok(length)
             }
             Err((ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted, _)) => Ok(0),
-            _ if self.input.starts_with(&TLS_ALERT) => Err(Error::Protocol("it expects TLS".into())),
+            _ if self.input.starts_with(&TLS_ALERT) => Err(Error::NeedsTls),
             Ok(0) | Err((ErrorKind::UnexpectedEof | ErrorKind::ConnectionReset, _)) => Err(Error::Closed),
             Err((_, error)) => Err(error.into()),
         }

@@ -7,6 +7,7 @@ use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
 use sqlx::migrate::{Migration, MigrationType, Migrator};
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{AnyConnection, AnyPool, AssertSqlSafe, ConnectOptions, Connection, SqlSafeStr};
+use std::fs::File;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -74,6 +75,14 @@ impl Database {
         Ok(Self::sqlite(kind, file.ok_or_else(refusal)?))
     }
 
+    /// Keeps other processes from claiming `role` in this database while the file is held.
+    pub fn claim(&self, role: &str) -> Result<File> {
+        let path = self.file.with_added_extension(format!("{role}.lock"));
+        let file = File::create(&path).with_context(|| path.display().to_string())?;
+        file.try_lock().with_context(|| format!("another worldserver holds {}", path.display()))?;
+        Ok(file)
+    }
+
     /// Creates the database or brings it up to date.
     pub async fn open(&self) -> Result<AnyPool> {
         self.try_open().await.with_context(|| format!("the {} database {}", self.kind.name(), self.file.display()))
@@ -85,7 +94,7 @@ impl Database {
         let folder = file.parent().unwrap_or(Path::new("/"));
         std::fs::create_dir_all(folder)?;
         // Both servers may start at once on a new auth database, and sqlx has no migration lock for SQLite.
-        let lock = std::fs::File::open(folder)?;
+        let lock = File::open(folder)?;
         let _lock = tokio::task::spawn_blocking(move || lock.lock().map(|()| lock)).await??;
         if !file.exists() {
             std::fs::OpenOptions::new().write(true).create_new(true).mode(0o600).open(&file)?;

@@ -1,12 +1,7 @@
 -- Times are Unix seconds. Each name_key is the name, case-folded by the server.
 
--- The last id given out, so that a deleted account's id is never reused.
-CREATE TABLE id_sequence (
-    name VARCHAR(32) NOT NULL PRIMARY KEY,
-    last_id BIGINT NOT NULL
-);
-INSERT INTO id_sequence (name, last_id) VALUES ('account', 0);
-
+-- Ids are random. If this database is lost or restored from an old backup, a new account must not get the id,
+-- and so the characters, of an earlier one.
 CREATE TABLE account (
     id BIGINT NOT NULL PRIMARY KEY,
     name VARCHAR(64) NOT NULL,

@@ -36,7 +36,9 @@ pub fn goodbye() -> Refusal {
 impl World {
     pub fn plan_shutdown(&mut self, delay: Duration) {
         self.shutdown.planned = Some((Instant::now() + delay, delay.as_secs()));
-        self.announce(&format!("The server shuts down in {} s.", delay.as_secs()));
+        if !delay.is_zero() {
+            self.announce(&format!("The server shuts down in {} s.", delay.as_secs()));
+        }
     }
 
     /// False if none was planned.

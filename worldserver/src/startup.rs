@@ -10,7 +10,7 @@ use crate::shutdown::Shutdown;
 use crate::storage::Store;
 use crate::world::{Mailbox, World};
 use crate::{Options, commands, realm, shutdown};
-use anyhow::Result;
+use anyhow::{Context, Result};
 use gridrealm_shared::accounts::passwords::Hasher;
 use gridrealm_shared::conf::{Conf, Server};
 use gridrealm_shared::{logging, signals};
@@ -30,7 +30,6 @@ pub fn run(options: &Options) -> Result<()> {
     let _logging = logging::start(Server::World, &conf, log_filters)?;
     std::panic::set_hook(Box::new(|panic| error!(target: "server", "{}", panic.to_string().replace('\n', " "))));
 
-    // First, so that a second copy started by mistake stops before it takes over any map's saved state.
     let listener = settings.network.listener.bind()?;
     let address = listener.local_addr()?;
     if settings.realm.port == 0 {
@@ -47,6 +46,10 @@ pub fn run(options: &Options) -> Result<()> {
         anyhow::Ok((settings.auth.open().await?, settings.characters.open().await?, settings.world.open().await?))
     };
     let (auth, characters, world_database) = runtime.block_on(timed("opened the databases", databases))?;
+    // A second copy started by mistake must stop before it takes over the realm or any map's saved state.
+    let advice = "each worldserver needs its own RealmID and CharacterDatabaseInfo";
+    let _characters_claim = settings.characters.claim("server").context(advice)?;
+    let _realm_claim = settings.auth.claim(&format!("realm-{}", settings.realm.id)).context(advice)?;
     let content = Arc::new(runtime.block_on(timed("read the world", Content::load(world_database, &settings)))?);
     let store = runtime.block_on(Store::start(characters, mailbox.clone(), content.delay.clone()))?;
     let maps = runtime.block_on(timed("built the maps", Maps::start(&settings, &content, &store, mailbox.clone())))?;

@@ -54,7 +54,8 @@ pub async fn add(auth: &AnyPool, ban: &Ban) -> sqlx::Result<()> {
 
 /// False if there was no such ban.
 pub async fn lift(auth: &AnyPool, subject: &str) -> sqlx::Result<bool> {
-    Ok(sqlx::query("DELETE FROM ban WHERE subject = ?").bind(subject).execute(auth).await?.rows_affected() > 0)
+    let delete = sqlx::query("DELETE FROM ban WHERE subject = ? AND expires_at > ?");
+    Ok(delete.bind(subject).bind(unix_seconds()).execute(auth).await?.rows_affected() > 0)
 }
 
 /// The ban, if any, that keeps this account out when it comes from this address.

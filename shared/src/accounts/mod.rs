@@ -76,13 +76,8 @@ pub async fn with_password_changed_since(auth: &AnyPool, since: i64) -> sqlx::Re
 
 /// `None` if the name is taken.
 pub async fn create(auth: &AnyPool, name: &str, password_hash: &str) -> sqlx::Result<Option<Account>> {
-    let mut transaction = auth.begin().await?;
-    sqlx::query("UPDATE id_sequence SET last_id = last_id + 1 WHERE name = 'account'")
-        .execute(&mut *transaction)
-        .await?;
-    let id = sqlx::query_scalar("SELECT last_id FROM id_sequence WHERE name = 'account'");
-    let account =
-        from_row((id.fetch_one(&mut *transaction).await?, name.into(), password_hash.into(), secrets::token(), 0, 0));
+    let id = (getrandom::u64().map_err(std::io::Error::other)? >> 1) as i64;
+    let account = from_row((id, name.into(), password_hash.into(), secrets::token(), 0, 0));
     let insert = sqlx::query(
         "INSERT INTO account (id, name, name_key, password_hash, device_token, created_at) VALUES (?, ?, ?, ?, ?, ?)",
     )
@@ -92,12 +87,10 @@ pub async fn create(auth: &AnyPool, name: &str, password_hash: &str) -> sqlx::Re
     .bind(password_hash)
     .bind(&account.device_token)
     .bind(unix_seconds());
-    match insert.execute(&mut *transaction).await {
-        Err(error) if database::is_duplicate(&error) => return Ok(None),
-        other => other?,
-    };
-    transaction.commit().await?;
-    Ok(Some(account))
+    match insert.execute(auth).await {
+        Err(error) if database::is_duplicate(&error) => Ok(None),
+        other => other.map(|_| Some(account)),
+    }
 }
 
 async fn void_tickets(connection: &mut AnyConnection, id: i64) -> sqlx::Result<()> {

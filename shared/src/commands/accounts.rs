@@ -13,6 +13,7 @@ pub enum AccountCommand {
     Create,
     Delete,
     SetPassword,
+    ChangeOwnPassword,
     SetLevel,
     Ban(Subject),
     Unban(Subject),
@@ -26,12 +27,13 @@ pub enum Subject {
 }
 
 #[rustfmt::skip]
-pub const COMMANDS: [Command<AccountCommand>; 9] = {
+pub const COMMANDS: [Command<AccountCommand>; 10] = {
     use {AccountCommand::*, Level::*};
     [
         Command::new("account create", "<name> <password>", Administrator, Create, "Makes an account."),
         Command::new("account delete", "<name>", Console, Delete, "Deletes an account."),
         Command::new("account set password", "<name> <new> [new]", Administrator, SetPassword, "Changes a password."),
+        Command::new("account password", "<old> <new> [new]", Player, ChangeOwnPassword, "Changes your password and logs you out."),
         Command::new("account set gmlevel", "<name> <0-3>", Administrator, SetLevel, "Sets who is staff."),
         Command::new("ban account", "<name> <time|-1> [reason]", GameMaster, Ban(Subject::Account), "Bans for a time such as 1d2h; -1 is for ever."),
         Command::new("ban ip", "<address> <time|-1> [reason]", Administrator, Ban(Subject::Address), "Bans an address."),
@@ -59,7 +61,9 @@ impl Clerk {
         match command {
             AccountCommand::Create => {
                 let name = names::check_account(&arguments.required::<String>()?)?;
-                let hash = self.new_password_hash(&mut arguments).await?;
+                let password: String = arguments.required()?;
+                arguments.finish().map_err(|usage| format!("{usage}. Put a password with spaces in double quotes."))?;
+                let hash = self.hash(&password).await?;
                 let created = accounts::create(&self.auth, &name, &hash).await.map_err(database_failure)?;
                 created.map(|_| format!("Account {name} created.")).ok_or(format!("Account {name} already exists."))
             }
@@ -72,10 +76,17 @@ impl Clerk {
                 Ok(format!("Account {} deleted.", account.name))
             }
             AccountCommand::SetPassword => {
-                let account = self.junior_account(&mut arguments).await?;
-                let hash = self.new_password_hash(&mut arguments).await?;
-                accounts::set_password(&self.auth, account.id, &hash).await.map_err(database_failure)?;
-                Ok(format!("Password of {} changed.", account.name))
+                self.set_password(self.junior_account(&mut arguments).await?, arguments).await
+            }
+            AccountCommand::ChangeOwnPassword => {
+                let own = accounts::by_name(&self.auth, &self.caller).await.map_err(database_failure)?;
+                let own = own.filter(|_| self.level < Level::Console).ok_or("Here, use `account set password`.")?;
+                let old: String = arguments.required()?;
+                let is_right = self.hasher.turn().await.verify(&old, Some(&own.password_hash)).await;
+                if !is_right.map_err(|error| error.to_string())? {
+                    return Err("That is not your password.".into());
+                }
+                self.set_password(own, arguments).await
             }
             AccountCommand::SetLevel => self.set_level(arguments).await,
             AccountCommand::Ban(subject) => {
@@ -88,6 +99,11 @@ impl Clerk {
                     return Err("A ban lasts at least a second; -1 is for ever.".into());
                 }
                 let reason = Some(arguments.rest()).filter(|text| !text.is_empty());
+                let in_force = bans::in_force(&self.auth).await.map_err(database_failure)?;
+                let ends = unix_seconds().saturating_add(seconds);
+                if let Some(longer) = in_force.iter().find(|ban| ban.subject == subject.0 && ban.expires_at > ends) {
+                    return Err(format!("{} is already {longer}. Unban it first to shorten that.", longer.label));
+                }
                 self.ban_for(subject, seconds, reason.unwrap_or("no reason given".into())).await
             }
             AccountCommand::Unban(subject) => {
@@ -103,14 +119,19 @@ impl Clerk {
         }
     }
 
-    async fn new_password_hash(&self, arguments: &mut Arguments) -> Result<String, String> {
+    async fn set_password(&self, account: Account, mut arguments: Arguments) -> Outcome {
         let password: String = arguments.required()?;
         if arguments.optional::<String>()?.is_some_and(|again| again != password) {
             return Err("The two passwords differ. Put one that has spaces in double quotes.".into());
         }
         arguments.finish()?;
-        passwords::check(&password)?;
-        self.hasher.turn().await.hash(&password).await.map_err(|error| error.to_string())
+        accounts::set_password(&self.auth, account.id, &self.hash(&password).await?).await.map_err(database_failure)?;
+        Ok(format!("Password of {} changed.", account.name))
+    }
+
+    async fn hash(&self, password: &str) -> Result<String, String> {
+        passwords::check(password)?;
+        self.hasher.turn().await.hash(password).await.map_err(|error| error.to_string())
     }
 
     /// The named account, if the caller outranks it.

@@ -17,6 +17,7 @@ use std::time::Duration;
 use syntax::{ConfFormat, normalise};
 
 const DEFAULTS: &str = "the defaults";
+const MAX_UNKNOWN_KEYS: usize = 100;
 const MAX_FILE_BYTES: u64 = 4 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,22 +68,23 @@ impl Conf {
         environment: impl Iterator<Item = (String, String)>,
     ) -> Result<Self> {
         let keys = Keys::of(server);
-        let mut passed_over = BTreeSet::new();
+        let (mut passed_over, mut unknown) = (BTreeSet::new(), Vec::new());
         let mut builder = Config::builder().add_source(File::from_str(server.dist(), ConfFormat(DEFAULTS.into())));
         for (name, text) in files {
             for setting in syntax::settings(text).map_err(|error| anyhow!("{name} {error}"))? {
                 match keys.judge(setting.key) {
                     Verdict::Ours => {}
                     Verdict::Unused => _ = passed_over.insert(setting.key.to_owned()),
-                    Verdict::Misspelt(nearest) | Verdict::Unknown(nearest) => anyhow::bail!(
+                    Verdict::Misspelt(nearest) | Verdict::Unknown(nearest) => unknown.push(format!(
                         "{name} line {}: unknown key {:?}; the nearest valid key is {nearest}",
-                        setting.line,
-                        setting.key
-                    ),
+                        setting.line, setting.key
+                    )),
                 }
+                anyhow::ensure!(unknown.len() < MAX_UNKNOWN_KEYS, "{}\nand maybe more", unknown.join("\n"));
             }
             builder = builder.add_source(File::from_str(text, ConfFormat(name.clone())));
         }
+        anyhow::ensure!(unknown.is_empty(), "{}", unknown.join("\n"));
         let mut variables: Vec<_> = environment.collect();
         // Later ones win, and GRIDREALM_ should win over TC_.
         variables.sort_by(|a, b| b.cmp(a));

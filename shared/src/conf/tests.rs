@@ -45,6 +45,7 @@ fn mistakes_name_the_file_the_line_and_the_key() {
         failure("\nMapUpdate.Thraeds = 2"),
         "w.conf line 2: unknown key \"MapUpdate.Thraeds\"; the nearest valid key is MapUpdate.Threads"
     );
+    assert_eq!(failure("Modt = a\nPlayerLimt = 1").lines().count(), 2, "all at once");
     assert!(failure("Logger.mpas = 2").ends_with("Logger.maps"));
     assert_eq!(
         failure("GridCleanUpDelay = 5m"),

@@ -101,6 +101,8 @@ fn a_ban_kicks_and_keeps_out_until_it_is_lifted_or_runs_out() {
     assert_eq!(goodbye(&mut ann), Reason::Banned);
     assert_eq!(reason(AuthClient::log_in(&realm.login_of("Bob"))), Reason::Banned);
     log_in_from("127.0.0.2", &realm.login_of("Bob")).unwrap();
+    assert!(realm.world.console("ban ip 127.0.0.1 1s").contains("already banned for ever"));
+    realm.world.console("unban ip 127.0.0.1");
     realm.world.console("ban ip 127.0.0.1 1s");
     eventually("the ban to run out", || AuthClient::log_in(&realm.login_of("Ann")).ok());
 }
@@ -112,6 +114,11 @@ fn a_new_account_inherits_nothing_from_a_deleted_one() {
     realm.auth.console("account delete Ann");
     assert_eq!(goodbye(&mut ann), Reason::Banned);
     assert_eq!(realm.log_in("Ann").characters().unwrap(), []);
+
+    // Nor from one that a restored backup has lost.
+    realm.join("Bob");
+    realm.site.sql(Kind::Auth, "DELETE FROM account");
+    assert!(["Cat", "Dan", "Bob"].iter().all(|name| realm.log_in(name).characters().unwrap().is_empty()));
 }
 
 #[test]
@@ -151,6 +158,12 @@ fn a_change_of_password_ends_the_old_session() {
     let mut owner = Client::log_in(&login(&realm, "Ann", "changed1")).unwrap();
     realm.world.console("banlist");
     owner.play("Ann").unwrap();
+
+    owner.command("account password wrong1 changed2").unwrap_err();
+    owner.send(say(".account password changed1 changed2")).unwrap();
+    assert_eq!(goodbye(&mut owner), Reason::Kicked);
+    AuthClient::log_in(&login(&realm, "Ann", "changed2")).unwrap();
+    assert!(!realm.world.log().contains("changed"));
 }
 
 #[test]

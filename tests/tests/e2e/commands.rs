@@ -18,7 +18,7 @@ fn each_command_is_refused_below_its_level_and_is_in_the_manual() {
     for level in 0..=3 {
         let mut client = realm.join_as_staff(&format!("Level{level}"), level);
         let allowed = names(&client.command("help").unwrap());
-        assert!(allowed.len() > allowed_below && (level > 0 || allowed == ["help"]));
+        assert!(allowed.len() > allowed_below && (level > 0 || allowed == ["account password", "help"]));
         allowed_below = allowed.len();
         for name in all.iter().filter(|name| !allowed.contains(name)) {
             let error = client.command(&format!("{name} Level0 1 1")).unwrap_err().to_string();

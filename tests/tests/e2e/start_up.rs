@@ -117,6 +117,48 @@ fn a_bad_row_is_named() {
     realm.world.wait_for_log("guid 1: creature_template has no entry 404");
     realm.world.console("server shutdown");
     realm.world.wait();
+    realm.site.sql(
+        Database::World,
+        "UPDATE portal SET target_x = 9000; UPDATE creature SET position_x = '1,5' WHERE guid = 7",
+    );
+    realm.start_world();
+    realm
+        .world
+        .wait_for_log("the portal at 30, 0 on map 9000 leads to 9000, 13 on map 9001, but one cannot stand there");
+    realm.world.wait_for_log("a bad position: 1, such as guid 7");
+    realm.world.console("server shutdown");
+    realm.world.wait();
+    realm.site.sql(Database::World, "UPDATE start_point SET position_x = 9000");
+    assert!(realm.site.run("worldserver", &[], "").unwrap_err().contains("start_point 1 leads to 9000, 0"));
     realm.site.sql(Database::World, "UPDATE portal SET radius = 'wide' WHERE id = 2");
     assert!(realm.site.run("worldserver", &[], "").unwrap_err().contains("table portal, row 2: radius"));
+}
+
+#[test]
+fn a_second_worldserver_is_refused_unless_it_is_another_realm() {
+    let mut realm = Realm::demo();
+    for (key, value) in [("Realm.Name", "Second"), ("CharacterDatabaseInfo", "sqlite:data/second.sqlite")] {
+        realm.site = realm.site.world(key, value);
+        assert!(realm.site.run("worldserver", &[], "").unwrap_err().contains("another worldserver holds"));
+    }
+    realm.join("Ann");
+    realm.site = realm.site.world("RealmID", 2);
+    let second = realm.site.spawn("worldserver");
+    second.address();
+    realm.login.realm = Some(2);
+    assert_eq!(realm.log_in("Ann").characters().unwrap(), []);
+}
+
+#[test]
+fn the_run_script_starts_both_servers_and_stops_them_cleanly() {
+    let site = Site::default();
+    site.run("worldserver", &["--check"], "").unwrap();
+    let binaries = std::path::PathBuf::from(binary("worldserver", site.path()).get_program()).with_file_name("");
+    let mut command = std::process::Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../etc/run.sh"));
+    command.arg(binaries).current_dir(site.path());
+    let mut both = Process::spawn(command);
+    both.wait_for_log("authserver is ready");
+    both.wait_for_log("worldserver is ready");
+    both.signal(rustix::process::Signal::INT);
+    assert!(both.wait().success() && both.log().contains("all is saved") && both.log().contains("authserver stopped"));
 }

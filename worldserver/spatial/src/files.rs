@@ -34,8 +34,10 @@ pub(crate) fn parse_file<T>(path: &Path, parse: fn(&[u8]) -> Result<T, FormatErr
     parsed.map_err(|error| FileError::Format(path.into(), error))
 }
 
-/// `relative` under `root`, matched as Windows would: in any letter case, with either slash.
+/// `relative` under `root`, matched as Windows would: in any letter case, with either slash. An absolute
+/// path ignores `root`.
 pub fn find_ignoring_case(root: &Path, relative: &str) -> PathBuf {
+    let root = if relative.starts_with('/') { Path::new("/") } else { root };
     relative.split(['/', '\\']).filter(|part| !part.is_empty()).fold(root.to_owned(), |folder, part| {
         let exact = folder.join(part);
         if exact.exists() {

@@ -25,7 +25,11 @@ pub fn shutdown(world: &mut World, _: &Caller, mut arguments: Arguments) -> Hand
         None => Duration::ZERO,
     };
     world.plan_shutdown(delay);
-    Ok(Reply::Now(format!("Shutting down in {} s.", delay.as_secs())))
+    Ok(Reply::Now(if delay.is_zero() {
+        "Shutting down.".into()
+    } else {
+        format!("Shutting down in {} s.", delay.as_secs())
+    }))
 }
 
 /// A `saveall` that is waiting for the maps.

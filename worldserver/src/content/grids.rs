@@ -111,7 +111,7 @@ impl Content {
     }
 }
 
-fn load_terrain(source: &Source, map: MapId, grid: GridCoord) -> Option<TerrainTile> {
+pub(super) fn load_terrain(source: &Source, map: MapId, grid: GridCoord) -> Option<TerrainTile> {
     let Source::TerrainFiles(folder) = source else { return demo::vale(grid) };
     folder
         .load(grid)

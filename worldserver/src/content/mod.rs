@@ -1,5 +1,6 @@
 //! The `world` database and the map files. The small tables are read at start-up; spawns come with their grid.
 
+mod checks;
 mod demo;
 mod grids;
 mod rows;
@@ -33,6 +34,7 @@ pub struct Content {
 }
 
 struct StartPoint {
+    id: u32,
     centre: Destination,
     spread: f32,
     priority: i64,
@@ -63,19 +65,16 @@ impl Content {
         for (map, home) in grids::active_spawns(&database).await? {
             maps.entry(map).and_modify(|map| map.active_spawns.push(home));
         }
-        let start_points = read_table(&database, "start_point", start_point).await?;
-        ensure!(
-            start_points.iter().any(|start| maps.get(&start.centre.map).is_some_and(|map| map.source.is_ok())),
-            "no start point is on a map that could be opened; add one with `worldtool add-map`"
-        );
-        Ok(Self {
+        let mut content = Self {
             templates: read_table(&database, "creature_template", template).await?.into_iter().collect(),
             places: read_table(&database, "game_tele", place).await?.into_iter().collect(),
+            start_points: read_table(&database, "start_point", start_point).await?,
             delay: InjectedDelay::default(),
             database,
             maps,
-            start_points,
-        })
+        };
+        content.check().await?;
+        Ok(content)
     }
 
     /// Places to try for a character with nowhere else to go. Equal priorities are taken in random order.
@@ -93,8 +92,7 @@ impl Content {
                 ..centre
             })
         };
-        let is_open = |start: &&StartPoint| self.maps.get(&start.centre.map).is_some_and(|map| map.source.is_ok());
-        starts.into_iter().filter(is_open).take(STARTS_TRIED).flat_map(spots).collect()
+        starts.into_iter().take(STARTS_TRIED).flat_map(spots).collect()
     }
 }
 
@@ -104,6 +102,7 @@ fn destination(row: &Columns) -> Result<Destination> {
 
 fn start_point(row: &Columns) -> Result<StartPoint> {
     Ok(StartPoint {
+        id: row.id("id")?,
         centre: destination(row)?,
         spread: row.real("spread", 0.0..=10_000.0)?,
         priority: row.get("priority")?,
@@ -122,7 +121,8 @@ fn portal(row: &Columns) -> Result<Portal> {
 
 fn template(row: &Columns) -> Result<(u32, Arc<CreatureTemplate>)> {
     let (entry, min_level) = (row.id("entry")?, row.id("minlevel")?);
-    let levels = min_level..=row.id("maxlevel")?.max(min_level);
+    let levels = min_level..=row.id("maxlevel")?;
+    ensure!(!levels.is_empty(), "maxlevel is below minlevel");
     let walk_speed = WALK_SPEED * row.real("speed_walk", 0.04..=40.0)?;
     Ok((entry, Arc::new(CreatureTemplate { entry, name: row.get("name")?, levels, walk_speed })))
 }

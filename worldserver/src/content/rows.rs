@@ -51,7 +51,10 @@ pub async fn read_table<T>(
     table: &'static str,
     read: impl Fn(&Columns) -> Result<T>,
 ) -> Result<Vec<T>> {
-    let rows = sqlx::query(AssertSqlSafe(format!("SELECT * FROM {table} ORDER BY 1"))).fetch_all(database).await?;
+    let rows = sqlx::query(AssertSqlSafe(format!("SELECT * FROM {table} ORDER BY 1")))
+        .fetch_all(database)
+        .await
+        .with_context(|| format!("the world database's table {table}"))?;
     let read =
         |row: Columns| read(&row).with_context(|| format!("the world database's table {table}, row {}", row.key()));
     rows.into_iter().map(Columns).map(read).collect()

@@ -5,6 +5,7 @@ use anyhow::{Result, ensure};
 use glam::Vec2;
 use gridrealm_shared::conf::{Conf, Server};
 use gridrealm_shared::database::{Database, Kind};
+use gridrealm_spatial::terrain::TerrainFolder;
 use gridrealm_spatial::{Ground, find_ignoring_case};
 use std::path::PathBuf;
 
@@ -40,6 +41,10 @@ pub fn run(options: &Options) -> Result<()> {
     ensure!(source.exists(), "{} does not exist; map files are found under DataDir", source.display());
     let ground = open_ground(&source, Some(options.id), options.start.into_iter())?;
     ensure!(matches!(ground, Ground::Tiles(_)) == options.tiles.is_some(), "{} is not a Mir 2 map", source.display());
+    if options.tiles.is_none() {
+        let folder = TerrainFolder::open(&source, options.id)?;
+        folder.grids()?.try_for_each(|grid| folder.load(grid).map(drop))?;
+    }
     if let Some(start) = options.start {
         ensure!(ground.height(start).is_some(), "one cannot stand at {}, {} on that map", start.x, start.y);
     }

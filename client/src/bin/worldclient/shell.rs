@@ -63,7 +63,9 @@ impl Shell {
     }
 
     fn client(&mut self) -> Result<&mut Client> {
-        Ok(&mut self.seat()?.client)
+        let seat = self.seat()?;
+        anyhow::ensure!(seat.is_connected, "not connected; try `resume`, or log in again");
+        Ok(&mut seat.client)
     }
 
     pub fn run(&mut self, line: &str) -> Result<()> {
@@ -154,7 +156,7 @@ impl Shell {
                 display::notice(&notice).into_iter().for_each(|text| println!("{prefix}{text}"));
             }
             seat.is_connected = outcome.is_ok();
-            outcome.with_context(|| seat.account.clone())?;
+            outcome.map_err(|error| if has_several { anyhow!("[{}] {error}", seat.account) } else { error.into() })?;
         }
         Ok(())
     }

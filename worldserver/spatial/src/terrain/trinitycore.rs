@@ -34,12 +34,21 @@ impl TerrainFolder {
     pub fn open(data_dir: &Path, map: u32) -> Result<Self, FileError> {
         // A folder may hold both TrinityCore's `maps` and Crystal's `Maps`; the exact name wins.
         let folder = find_ignoring_case(data_dir, "maps");
-        let entries = folder.read_dir().map_err(|error| FileError::Io(folder.clone(), error))?;
-        let mut maps = entries.flatten().filter_map(|entry| parse_file_name(entry.file_name().to_str()?));
-        if maps.any(|(id, _)| id == map) {
-            return Ok(Self { folder, map });
+        let opened = Self { folder, map };
+        if opened.grids()?.next().is_some() {
+            return Ok(opened);
         }
-        Err(FileError::Format(folder, FormatError::Invalid(format!("has no terrain file named {map:03}XXYY.map"))))
+        Err(FileError::Format(
+            opened.folder,
+            FormatError::Invalid(format!("has no terrain file named {map:03}XXYY.map")),
+        ))
+    }
+
+    /// Those that have a file.
+    pub fn grids(&self) -> Result<impl Iterator<Item = GridCoord>, FileError> {
+        let entries = self.folder.read_dir().map_err(|error| FileError::Io(self.folder.clone(), error))?;
+        let files = entries.flatten().filter_map(|entry| parse_file_name(entry.file_name().to_str()?));
+        Ok(files.filter(|(map, _)| *map == self.map).map(|(_, grid)| grid))
     }
 
     /// `None` where the map has no terrain, which is normal.

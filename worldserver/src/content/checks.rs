@@ -1,0 +1,77 @@
+//! Finds, at start-up, the rows that lead nowhere. Real worlds have such loose ends, so they are named and the
+//! server goes on, as long as new characters have somewhere to start.
+
+use super::Content;
+use super::grids::load_terrain;
+use super::rows::Columns;
+use super::sources::Source;
+use anyhow::{Result, ensure};
+use gridrealm_game::{Destination, MapId};
+use gridrealm_spatial::GridCoord;
+use gridrealm_spatial::coords::HALF_MAP;
+use gridrealm_spatial::terrain::TerrainTile;
+use tracing::warn;
+
+/// The tile that was needed last.
+type Cache = Option<((MapId, GridCoord), Option<TerrainTile>)>;
+
+impl Content {
+    pub(super) async fn check(&mut self) -> Result<()> {
+        let mut cache = None;
+        let mut starts = std::mem::take(&mut self.start_points);
+        starts.retain(|start| self.leads_somewhere(&start.centre, &format!("start_point {}", start.id), &mut cache));
+        ensure!(
+            !starts.is_empty(),
+            "new characters have nowhere to start: mend the map or the start_point row that the log names, or add one \
+             with `worldtool add-map --start`"
+        );
+        self.start_points = starts;
+
+        let places = self.places.values().map(|(name, place)| (place, format!("game_tele {name:?}")));
+        let portals = self.maps.values().flat_map(|map| map.portals.iter().map(move |portal| (map.id, portal)));
+        let portals = portals
+            .map(|(map, it)| (&it.target, format!("the portal at {}, {} on map {map}", it.centre.x, it.centre.y)));
+        let mut targets: Vec<_> = places.chain(portals).collect();
+        targets.sort_by_key(|(target, _)| (target.map, GridCoord::of(target.spot)));
+        for (target, row) in targets {
+            self.leads_somewhere(target, &row, &mut cache);
+        }
+        self.name_stray_spawns().await
+    }
+
+    fn leads_somewhere(&self, &Destination { map, spot, .. }: &Destination, row: &str, cache: &mut Cache) -> bool {
+        let has_ground = |source: &Source| match source {
+            Source::Tiles(tiles) => tiles.is_walkable(spot),
+            terrain => {
+                let wanted = (map, GridCoord::of(spot));
+                cache.take_if(|(cached, _)| *cached != wanted);
+                let (_, tile) = cache.get_or_insert_with(|| (wanted, load_terrain(terrain, map, wanted.1)));
+                tile.as_ref().is_some_and(|tile| tile.height(spot).is_some())
+            }
+        };
+        let fault = match self.maps.get(&map).map(|map| map.source.as_ref().map(has_ground)) {
+            Some(Ok(true)) => return true,
+            Some(Ok(false)) => "one cannot stand there",
+            Some(Err(_)) => "that map is closed",
+            None => "there is no such map",
+        };
+        warn!(target: "maps", "{row} leads to {}, {} on map {map}, but {fault}", spot.x, spot.y);
+        false
+    }
+
+    /// No grid would ever load these, so nothing else would report them.
+    async fn name_stray_spawns(&self) -> Result<()> {
+        let mut strays = sqlx::query(
+            "SELECT MIN(guid), COUNT(*) AS strays FROM creature WHERE map NOT IN (SELECT id FROM map) \
+             OR position_x NOT BETWEEN ? AND ? OR position_y NOT BETWEEN ? AND ?",
+        );
+        for bound in [-HALF_MAP, HALF_MAP, -HALF_MAP, HALF_MAP] {
+            strays = strays.bind(f64::from(bound));
+        }
+        let row = Columns(strays.fetch_one(&self.database).await?);
+        if let count @ 1.. = row.id("strays")? {
+            warn!(target: "maps", "spawns left out for an unknown map or a bad position: {count}, such as guid {}", row.key());
+        }
+        Ok(())
+    }
+}
