@@ -20,6 +20,7 @@ pub struct Service {
     pub settings: Settings,
     pub throttle: Throttle,
     auth: Pool,
+    unsynced: Pool,
     hasher: Hasher,
     realm_list: realm_list::Advertiser,
 }
@@ -33,9 +34,14 @@ fn refuse<T>(reason: Reason, text: impl Into<String>) -> Result<T> {
     Err(Refusal::new(reason, text).into())
 }
 
+fn refuse_if_banned(ban: Option<bans::Ban>) -> Result<()> {
+    ban.map_or(Ok(()), |ban| refuse(Reason::Banned, ban.to_string()))
+}
+
 impl Service {
-    pub fn new(settings: Settings, auth: Pool, hasher: Hasher) -> Self {
-        Self { throttle: Throttle::new(&settings), settings, auth, hasher, realm_list: Default::default() }
+    pub async fn new(settings: Settings, auth: Pool, hasher: Hasher) -> Result<Self> {
+        let (throttle, unsynced) = (Throttle::new(&settings), settings.database.open_unsynced().await?);
+        Ok(Self { settings, throttle, auth, unsynced, hasher, realm_list: Default::default() })
     }
 
     pub async fn answer(&self, visitor: &mut Visitor, request: Request) -> Reply {
@@ -77,13 +83,16 @@ impl Service {
             self.check_may_register(address, &credentials.password)?;
         }
         let _place = self.throttle.wait_behind_own_address(address).await;
-        self.refuse_if_banned(None, address).await?;
-        let account = match accounts::by_name(&self.auth, &name).await? {
+        let mut auth = self.auth.acquire().await?;
+        refuse_if_banned(bans::find(&mut *auth, None, address).await?)?;
+        let known = accounts::by_name(&mut *auth, &name).await?;
+        drop(auth);
+        let account = match known {
             None if register => self.register(address, &name, &credentials.password).await?,
             known => self.check_password(address, credentials, known, register).await?,
         };
         // Only now, so that an account's ban is told to its owner alone.
-        self.refuse_if_banned(Some(account.id), address).await?;
+        refuse_if_banned(bans::find(&self.auth, Some(account.id), address).await?)?;
         info!(target: "auth", "{} logged in from {address}", account.name);
         Ok(account)
     }
@@ -160,23 +169,15 @@ impl Service {
         }
     }
 
-    async fn refuse_if_banned(&self, account: Option<i64>, address: IpAddr) -> Result<()> {
-        bans::find(&self.auth, account, address).await?.map_or(Ok(()), |ban| refuse(Reason::Banned, ban.to_string()))
-    }
-
     async fn issue_ticket(&self, account: &Account, realm: u32) -> Result<Reply> {
-        // A connection kept open must not outlive a change of password.
-        if accounts::by_id(&self.auth, account.id).await?.is_none_or(|now| now.password_hash != account.password_hash) {
-            return refuse(Reason::WrongCredentials, "the account has changed; log in again");
+        let lifetime = self.settings.ticket_lifetime;
+        if let Some(ticket) = tickets::issue(&self.unsynced, account, realm, lifetime).await? {
+            return Ok(Reply::Ticket(Ticket { ticket, valid_seconds: lifetime.as_secs() as u32 }));
         }
         match realms::list(&self.auth).await?.into_iter().find(|it| it.id == realm) {
             None => refuse(Reason::NotFound, format!("there is no realm {realm}")),
             Some(realm) if !realm.online => refuse(Reason::Unavailable, format!("the realm {} is offline", realm.name)),
-            Some(_) => {
-                let lifetime = self.settings.ticket_lifetime;
-                let ticket = tickets::issue(&self.auth, account.id, realm, lifetime).await?;
-                Ok(Reply::Ticket(Ticket { ticket, valid_seconds: lifetime.as_secs() as u32 }))
-            }
+            Some(_) => refuse(Reason::WrongCredentials, "the account has changed; log in again"),
         }
     }
 }

@@ -56,7 +56,7 @@ fn run(options: Options) -> Result<()> {
         let commands = Commands::new(auth.clone(), hasher.clone());
         if options.command.is_empty() {
             let _logging = logging::start(Server::Auth, &conf, log_filters)?;
-            serve(Service::new(settings, auth.clone(), hasher), commands).await?;
+            serve(Service::new(settings, auth.clone(), hasher).await?, commands).await?;
         } else {
             println!("{}", commands.run_words(&options.command).await.map_err(|error| anyhow!(error))?);
         }

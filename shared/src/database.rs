@@ -15,8 +15,6 @@ use std::time::Duration;
 pub type Pool = AnyPool;
 pub type Error = sqlx::Error;
 
-/// In WAL mode only FULL syncs each commit, which a power cut needs.
-const CONNECTION_PRAGMAS: &str = "PRAGMA busy_timeout = 2000; PRAGMA synchronous = FULL";
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,20 +98,33 @@ impl Database {
             std::fs::OpenOptions::new().write(true).create_new(true).mode(0o600).open(&file)?;
         }
 
-        let options = AnyConnectOptions::from_url(&SqliteConnectOptions::new().filename(&file).to_url_lossy())?;
-        let options = options.disable_statement_logging();
-        let mut connection = options.connect().await?;
+        let mut connection = self.options()?.connect().await?;
         self.refuse_if_not_ours(&mut connection).await?;
         sqlx::raw_sql("PRAGMA journal_mode = WAL").execute(&mut connection).await?;
         self.migrator().run_direct(None, &mut connection, false).await?;
         connection.close().await?;
+        // In WAL mode only FULL syncs each commit, which a power cut needs.
+        self.connect("PRAGMA busy_timeout = 2000; PRAGMA synchronous = FULL").await
+    }
 
+    /// A second way into an open database, for rows that last seconds, such as tickets. A power cut may undo
+    /// its last commits and cannot damage anything.
+    pub async fn open_unsynced(&self) -> Result<AnyPool> {
+        self.connect("PRAGMA busy_timeout = 2000; PRAGMA synchronous = NORMAL").await
+    }
+
+    fn options(&self) -> Result<AnyConnectOptions> {
+        let url = SqliteConnectOptions::new().filename(std::path::absolute(&self.file)?).to_url_lossy();
+        Ok(AnyConnectOptions::from_url(&url)?.disable_statement_logging())
+    }
+
+    async fn connect(&self, pragmas: &'static str) -> Result<AnyPool> {
         // SQLite has one writer at a time, and makes the others sleep and poll: a single connection is faster.
         let pool = AnyPoolOptions::new().max_connections(1).test_before_acquire(false).acquire_timeout(ACQUIRE_TIMEOUT);
-        let pool = pool.idle_timeout(None).max_lifetime(None).after_connect(|connection, _| {
-            Box::pin(async move { sqlx::raw_sql(CONNECTION_PRAGMAS).execute(connection).await.map(drop) })
+        let pool = pool.idle_timeout(None).max_lifetime(None).after_connect(move |connection, _| {
+            Box::pin(async move { sqlx::raw_sql(pragmas).execute(connection).await.map(drop) })
         });
-        Ok(pool.connect_with(options).await?)
+        Ok(pool.connect_with(self.options()?).await?)
     }
 
     async fn refuse_if_not_ours(&self, connection: &mut AnyConnection) -> Result<()> {

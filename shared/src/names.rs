@@ -7,6 +7,9 @@ pub const MAX_TEXT_CHARS: usize = 255;
 
 /// The form in which names are compared: the same for any letter case or Unicode spelling.
 pub fn key(name: &str) -> String {
+    if name.is_ascii() {
+        return name.to_ascii_lowercase();
+    }
     UniCase::new(name.nfkc().collect::<String>()).to_folded_case().nfkc().collect()
 }
 

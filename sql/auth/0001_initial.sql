@@ -20,10 +20,12 @@ CREATE INDEX account_by_gm_level ON account (gm_level);
 CREATE TABLE ban (
     subject VARCHAR(64) NOT NULL PRIMARY KEY,
     label VARCHAR(80) NOT NULL,
+    created_at BIGINT NOT NULL,
     expires_at BIGINT NOT NULL,
     banned_by VARCHAR(64) NOT NULL,
     reason VARCHAR(1024) NOT NULL
 );
+CREATE INDEX ban_by_creation ON ban (created_at);
 
 -- Each worldserver keeps its own row up to date.
 CREATE TABLE realm (

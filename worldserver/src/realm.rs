@@ -1,6 +1,7 @@
 //! This realm's dealings with the `auth` database: its row in the realm list, and the bans and levels
 //! that other servers and tools have changed.
 
+use crate::settings::Settings;
 use crate::world::Mailbox;
 use gridrealm_shared::accounts::bans::{self, Ban};
 use gridrealm_shared::accounts::{self, Level};
@@ -15,10 +16,12 @@ use std::time::{Duration, Instant};
 use tokio::task::JoinHandle;
 
 const POLL: Duration = Duration::from_secs(1);
-const CHANGE_MEMORY_SECONDS: i64 = 3600;
+/// Older bans and changes of password were applied at login or by an earlier poll.
+const CHANGE_MEMORY_SECONDS: i64 = 2 * 3600;
 
 pub struct Presence {
-    auth: Pool,
+    /// Its commits are not synced.
+    pub auth: Pool,
     realm: Realm,
     population: Arc<AtomicU32>,
     task: JoinHandle<()>,
@@ -35,19 +38,20 @@ pub struct Standing {
 
 impl Standing {
     pub async fn read(auth: &Pool) -> Result<Self, database::Error> {
-        let as_of = Instant::now();
-        let changed = accounts::with_password_changed_since(auth, unix_seconds() - CHANGE_MEMORY_SECONDS).await?;
+        let (as_of, since) = (Instant::now(), unix_seconds() - CHANGE_MEMORY_SECONDS);
+        let changed = accounts::with_password_changed_since(auth, since).await?;
         Ok(Self {
             as_of,
             new_passwords: changed.into_iter().map(|account| (account.id, account.password_hash)).collect(),
-            bans: bans::in_force(auth).await?.into_iter().map(|ban| (ban.subject.clone(), ban)).collect(),
+            bans: bans::in_force(auth, since).await?.into_iter().map(|ban| (ban.subject.clone(), ban)).collect(),
             staff: accounts::staff(auth).await?.into_iter().map(|account| (account.id, account.level)).collect(),
         })
     }
 }
 
 impl Presence {
-    pub async fn start(auth: Pool, realm: Realm, mailbox: Mailbox) -> anyhow::Result<Self> {
+    pub async fn start(settings: &Settings, mailbox: Mailbox) -> anyhow::Result<Self> {
+        let (auth, realm) = (settings.auth.open_unsynced().await?, settings.realm.clone());
         realms::publish(&auth, &realm).await?;
         let population = Arc::new(AtomicU32::new(0));
         let task = tokio::spawn(keep_up(auth.clone(), realm.clone(), population.clone(), mailbox));

@@ -54,7 +54,7 @@ pub fn run(options: &Options) -> Result<()> {
     let store = runtime.block_on(Store::start(characters, mailbox.clone(), content.delay.clone()))?;
     let maps = runtime.block_on(timed("built the maps", Maps::start(&settings, &content, &store, mailbox.clone())))?;
     let (network, packets) = Network::start(listener, settings.network.clone(), mailbox.clone())?;
-    let realm = runtime.block_on(realm::Presence::start(auth.clone(), settings.realm.clone(), mailbox.clone()))?;
+    let realm = runtime.block_on(realm::Presence::start(&settings, mailbox.clone()))?;
     let hasher = Hasher::start(settings.password_cost.clone(), 1)?;
 
     if settings.console {

@@ -2,7 +2,7 @@
 
 use crate::gate::address_group;
 use crate::unix_seconds;
-use sqlx::AnyPool;
+use sqlx::{AnyExecutor, AnyPool};
 use std::net::IpAddr;
 use std::time::Duration;
 
@@ -41,15 +41,18 @@ fn from_row((subject, label, expires_at, banned_by, reason): (String, String, i6
 
 pub async fn add(auth: &AnyPool, ban: &Ban) -> sqlx::Result<()> {
     sqlx::query("DELETE FROM ban WHERE expires_at <= ?").bind(unix_seconds()).execute(auth).await?;
-    sqlx::query("REPLACE INTO ban (subject, label, expires_at, banned_by, reason) VALUES (?, ?, ?, ?, ?)")
-        .bind(&ban.subject)
-        .bind(&ban.label)
-        .bind(ban.expires_at)
-        .bind(&ban.banned_by)
-        .bind(&ban.reason)
-        .execute(auth)
-        .await
-        .map(drop)
+    sqlx::query(
+        "REPLACE INTO ban (subject, label, expires_at, banned_by, reason, created_at) VALUES (?, ?, ?, ?, ?, ?)",
+    )
+    .bind(&ban.subject)
+    .bind(&ban.label)
+    .bind(ban.expires_at)
+    .bind(&ban.banned_by)
+    .bind(&ban.reason)
+    .bind(unix_seconds())
+    .execute(auth)
+    .await
+    .map(drop)
 }
 
 /// False if there was no such ban.
@@ -59,7 +62,7 @@ pub async fn lift(auth: &AnyPool, subject: &str) -> sqlx::Result<bool> {
 }
 
 /// The ban, if any, that keeps this account out when it comes from this address.
-pub async fn find(auth: &AnyPool, account: Option<i64>, address: IpAddr) -> sqlx::Result<Option<Ban>> {
+pub async fn find(auth: impl AnyExecutor<'_>, account: Option<i64>, address: IpAddr) -> sqlx::Result<Option<Ban>> {
     let query = sqlx::query_as(
         "SELECT subject, label, expires_at, banned_by, reason FROM ban WHERE subject IN (?, ?) AND expires_at > ?",
     )
@@ -69,7 +72,10 @@ pub async fn find(auth: &AnyPool, account: Option<i64>, address: IpAddr) -> sqlx
     Ok(query.fetch_optional(auth).await?.map(from_row))
 }
 
-pub async fn in_force(auth: &AnyPool) -> sqlx::Result<Vec<Ban>> {
-    let query = sqlx::query_as("SELECT subject, label, expires_at, banned_by, reason FROM ban WHERE expires_at > ?");
-    Ok(query.bind(unix_seconds()).fetch_all(auth).await?.into_iter().map(from_row).collect())
+/// Those made at or after `since`.
+pub async fn in_force(auth: &AnyPool, since: i64) -> sqlx::Result<Vec<Ban>> {
+    let query = sqlx::query_as(
+        "SELECT subject, label, expires_at, banned_by, reason FROM ban WHERE created_at >= ? AND expires_at > ?",
+    );
+    Ok(query.bind(since).bind(unix_seconds()).fetch_all(auth).await?.into_iter().map(from_row).collect())
 }

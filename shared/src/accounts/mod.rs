@@ -4,7 +4,7 @@ pub mod bans;
 pub mod passwords;
 
 use crate::{database, names, secrets, unix_seconds};
-use sqlx::{AnyConnection, AnyPool};
+use sqlx::{AnyConnection, AnyExecutor, AnyPool};
 
 /// Who may use a command. The first four are an account's `gm_level`, 0 to 3.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,12 +52,14 @@ macro_rules! select_account {
     };
 }
 
-pub async fn by_name(auth: &AnyPool, name: &str) -> sqlx::Result<Option<Account>> {
+pub async fn by_name(auth: impl AnyExecutor<'_>, name: &str) -> sqlx::Result<Option<Account>> {
     Ok(select_account!("name_key = ?").bind(names::key(name)).fetch_optional(auth).await?.map(from_row))
 }
 
-pub async fn by_id(auth: &AnyPool, id: i64) -> sqlx::Result<Option<Account>> {
-    Ok(select_account!("id = ?").bind(id).fetch_optional(auth).await?.map(from_row))
+pub(crate) async fn by_ticket(auth: &mut AnyConnection, hash: &str, realm: u32) -> sqlx::Result<Option<Account>> {
+    let query =
+        select_account!("id = (SELECT account FROM ticket WHERE ticket_hash = ? AND realm = ? AND expires_at >= ?)");
+    Ok(query.bind(hash).bind(i64::from(realm)).bind(unix_seconds()).fetch_optional(auth).await?.map(from_row))
 }
 
 pub async fn staff(auth: &AnyPool) -> sqlx::Result<Vec<Account>> {

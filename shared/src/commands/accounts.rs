@@ -99,7 +99,7 @@ impl Clerk {
                     return Err("A ban lasts at least a second; -1 is for ever.".into());
                 }
                 let reason = Some(arguments.rest()).filter(|text| !text.is_empty());
-                let in_force = bans::in_force(&self.auth).await.map_err(database_failure)?;
+                let in_force = bans::in_force(&self.auth, 0).await.map_err(database_failure)?;
                 let ends = unix_seconds().saturating_add(seconds);
                 if let Some(longer) = in_force.iter().find(|ban| ban.subject == subject.0 && ban.expires_at > ends) {
                     return Err(format!("{} is already {longer}. Unban it first to shorten that.", longer.label));
@@ -112,7 +112,7 @@ impl Clerk {
                 if lifted { Ok(format!("Ban of {label} lifted.")) } else { Err(format!("There is no ban of {label}.")) }
             }
             AccountCommand::BanList => {
-                let bans = bans::in_force(&self.auth).await.map_err(database_failure)?;
+                let bans = bans::in_force(&self.auth, 0).await.map_err(database_failure)?;
                 let lines = bans.iter().map(|ban| format!("\n{} is {ban} (by {})", ban.label, ban.banned_by));
                 Ok(format!("Bans in force: {}{}", bans.len(), lines.collect::<String>()))
             }

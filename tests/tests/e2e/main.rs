@@ -3,6 +3,7 @@
 mod auth;
 mod bad_clients;
 mod chat;
+mod clock_jump;
 mod commands;
 mod crowds;
 mod faults;

@@ -10,7 +10,7 @@ use gridrealm_proto::{ClientMessage, Reason, Refusal, ServerMessage, server_mess
 use gridrealm_shared::gate::Permit;
 use gridrealm_shared::proxy::HeaderReader;
 use gridrealm_shared::rate::Bucket;
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind;
 use std::time::Instant;
 
 /// No client within its rate limits has this many buffers' worth waiting.
@@ -79,7 +79,7 @@ impl Connection {
     /// A short read has emptied the socket, so no call is made just to be told so, unless the peer has closed.
     pub fn read(&mut self, buffer: &mut [u8], peer_closed: bool, reading: &mut Reading) -> Result<(), End> {
         for _ in 0..MAX_READS {
-            match self.transport.socket.read(buffer) {
+            match self.transport.read(buffer) {
                 Ok(0) => return Err(End::Lost("the client hung up".into())),
                 Ok(length) => {
                     self.receive(&buffer[..length], reading)?;

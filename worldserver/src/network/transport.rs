@@ -1,6 +1,7 @@
 //! A non-blocking socket, with or without TLS, that keeps what the kernel would not take.
 
 use mio::net::TcpStream;
+use rustix::net::{RecvFlags, SendFlags};
 use rustls::ServerConnection;
 use socket2::SockRef;
 use std::collections::VecDeque;
@@ -15,10 +16,10 @@ pub struct Transport {
 /// Writes to the socket, or behind what is already waiting. It always takes everything.
 struct Sink<'a>(&'a TcpStream, &'a mut VecDeque<u8>);
 
-/// `send` and `sendmsg` skip the file layer that `write` and `writev` go through.
-fn send(mut socket: &TcpStream, parts: &[IoSlice]) -> io::Result<usize> {
+/// rustix makes the system call directly, without the cancellation bookkeeping of libc's wrapper.
+fn send(socket: &TcpStream, parts: &[IoSlice]) -> io::Result<usize> {
     let result = match parts {
-        [part] => socket.write(part),
+        [part] => rustix::net::send(socket, part, SendFlags::empty()).map_err(io::Error::from),
         _ => SockRef::from(socket).send_vectored(parts),
     };
     match result {
@@ -65,6 +66,10 @@ impl Transport {
 
     pub fn is_tls(&self) -> bool {
         self.tls.is_some()
+    }
+
+    pub fn read(&self, buffer: &mut [u8]) -> io::Result<usize> {
+        Ok(rustix::net::recv(&self.socket, buffer, RecvFlags::empty())?.0)
     }
 
     /// One system call for both parts.

@@ -6,7 +6,7 @@ use crate::world::World;
 use gridrealm_game::{Action, ClientId};
 use gridrealm_proto::hello::Proof;
 use gridrealm_proto::{Hello, Reason, Refusal};
-use gridrealm_shared::accounts::{self, Account, bans};
+use gridrealm_shared::accounts::{Account, bans};
 use gridrealm_shared::database::{self, Pool};
 use gridrealm_shared::rate::Bucket;
 use gridrealm_shared::{secrets, tickets};
@@ -24,18 +24,17 @@ async fn verify(
     realm: u32,
     address: IpAddr,
 ) -> Result<Result<Account, Refusal>, database::Error> {
-    let Some(id) = tickets::redeem(&auth, &ticket, realm).await? else { return Ok(Err(bad_ticket())) };
-    if let Some(ban) = bans::find(&auth, Some(id), address).await? {
-        return Ok(Err(Refusal::new(Reason::Banned, ban.to_string())));
-    }
-    Ok(accounts::by_id(&auth, id).await?.ok_or_else(bad_ticket))
+    let mut auth = auth.acquire().await?;
+    let Some(account) = tickets::redeem(&mut auth, &ticket, realm).await? else { return Ok(Err(bad_ticket())) };
+    let ban = bans::find(&mut *auth, Some(account.id), address).await?;
+    Ok(ban.map_or(Ok(account), |ban| Err(Refusal::new(Reason::Banned, ban.to_string()))))
 }
 
 impl World {
     pub(super) fn hello(&mut self, client: ClientId, hello: Hello, address: IpAddr) {
         match Refusal::check_version(hello.version).map(|()| hello.proof) {
             Ok(Some(Proof::Ticket(ticket))) => {
-                let verdict = verify(self.auth.clone(), ticket, self.settings.realm.id, address);
+                let verdict = verify(self.realm.auth.clone(), ticket, self.settings.realm.id, address);
                 let check = self.defer(verdict, move |world, verdict| world.verified(client, address, verdict));
                 self.sessions.links.insert(client, Link::Verifying(Box::new((Vec::new(), check))));
             }

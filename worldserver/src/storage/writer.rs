@@ -4,13 +4,16 @@ use super::{Change, Owner, Reply, Request, Save, Stream, queries};
 use crate::content::InjectedDelay;
 use gridrealm_proto::Refusal;
 use gridrealm_shared::logging::Repeats;
+use gridrealm_shared::rate::{Bucket, Rate};
 use sqlx::AnyConnection;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use tracing::{error, info};
 
 /// Saves that nobody waits for gather this long, to share a commit.
 const GATHER: Duration = Duration::from_millis(250);
+/// A commit has a fixed cost, so a steady stream of requests is made to share them. A lone one never waits.
+const COMMIT_RATE: Rate = Rate::per_second(25, 25);
 const RETRY: Duration = Duration::from_millis(500);
 
 /// What to do once the transaction has committed.
@@ -21,9 +24,13 @@ pub(super) struct Confirmations {
 }
 
 pub async fn run(stream: Arc<Stream>, delay: InjectedDelay, rejected: impl Fn(Owner)) {
+    let mut commits = Bucket::full(Instant::now());
     loop {
         stream.has_changes.notified().await;
         let _ = tokio::time::timeout(GATHER, stream.has_request.notified()).await;
+        if let Some(wait) = Some(commits.wait(COMMIT_RATE, Instant::now())).filter(|wait| !wait.is_zero()) {
+            tokio::time::sleep(wait).await;
+        }
         let (mut changes, last_id) = {
             let queue = &mut *stream.queue.lock();
             queue.being_written = queue.saves.drain().count();
@@ -32,6 +39,7 @@ pub async fn run(stream: Arc<Stream>, delay: InjectedDelay, rejected: impl Fn(Ow
         if changes.is_empty() {
             continue;
         }
+        commits.take(COMMIT_RATE, Instant::now());
         delay.wait().await;
         let mut failures = Repeats::default();
         let confirmations = loop {

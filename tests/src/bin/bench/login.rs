@@ -58,6 +58,11 @@ pub fn run(options: &Options) -> Result<Value> {
     let rate_before = bare_hash_rate();
     let mut bots = swarm(&realm, ALREADY_PLAYING, on_hills(side))?;
 
+    let rate_beside_players = std::thread::scope(|scope| {
+        let hashing = scope.spawn(bare_hash_rate);
+        bots.run_until(|| hashing.is_finished()).map(|_| hashing.join().expect("hashing does not panic"))
+    })?;
+
     let gun = Barrier::new(players + 1);
     let logins: Vec<_> = (1..=players).map(|number| realm.login_of(&format!("user{number}"))).collect();
     let (figures, seconds, entered) = std::thread::scope(|scope| {
@@ -79,5 +84,11 @@ pub fn run(options: &Options) -> Result<Value> {
     drop((bots, realm));
     let (rate, bare) = (players as f64 / seconds, (rate_before + bare_hash_rate()) / 2.0);
     let logins = json!({ "players": players, "per_second": rate, "hash_alone_per_second": bare, "share_of_hash_rate": rate / bare });
-    Ok(merge(merge(logins, json!({ "already_playing": ALREADY_PLAYING })), figures))
+    Ok(merge(
+        merge(
+            logins,
+            json!({ "already_playing": ALREADY_PLAYING, "share_of_hash_rate_beside_them": rate / rate_beside_players }),
+        ),
+        figures,
+    ))
 }

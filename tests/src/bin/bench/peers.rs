@@ -36,9 +36,10 @@ fn run_peer(folder: &Path, name: &str, arguments: &str) -> Result<Value> {
     Ok(serde_json::from_str(str::from_utf8(&output.stdout)?.lines().last().context("the peer printed nothing")?)?)
 }
 
-/// The whole run whose CPU is the median.
+/// The whole run whose CPU, or else whose rate, is the median.
 fn median(mut runs: Vec<Value>) -> Value {
-    runs.sort_by(|a, b| number(&a[CPU]).total_cmp(&number(&b[CPU])));
+    let figure = |run: &Value| number(run.get(CPU).unwrap_or(&run["share_of_hash_rate"]));
+    runs.sort_by(|a, b| figure(a).total_cmp(&figure(b)));
     runs.swap_remove(runs.len() / 2)
 }
 
