@@ -11,6 +11,7 @@ use crate::settings::Settings;
 use crate::shutdown::Shutdown;
 use crate::storage::Store;
 use crossbeam::channel::{Receiver, Sender, select};
+use crossbeam::queue::SegQueue;
 use gridrealm_shared::database::Pool;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -38,17 +39,25 @@ pub type Call = Box<dyn FnOnce(&mut World) + Send>;
 /// How other threads hand results to the main loop. Posting never blocks. The queue is bounded by what the
 /// main loop itself has asked for: one call for each map, grid, connection or command that is waiting.
 #[derive(Clone)]
-pub struct Mailbox(Sender<Call>);
+pub struct Mailbox {
+    calls: Sender<Call>,
+    unhurried: Arc<SegQueue<Call>>,
+}
 
 impl Mailbox {
     pub fn new() -> (Self, Receiver<Call>) {
-        let (sender, receiver) = crossbeam::channel::unbounded();
-        (Self(sender), receiver)
+        let (calls, receiver) = crossbeam::channel::unbounded();
+        (Self { calls, unhurried: Arc::default() }, receiver)
     }
 
     pub fn post(&self, call: impl FnOnce(&mut World) + Send + 'static) {
         // It fails only once the main loop has ended.
-        let _ = self.0.send(Box::new(call));
+        let _ = self.calls.send(Box::new(call));
+    }
+
+    /// For what can wait until the main loop wakes anyway, at the next beat at the latest.
+    pub fn post_without_waking(&self, call: impl FnOnce(&mut World) + Send + 'static) {
+        self.unhurried.push(Box::new(call));
     }
 }
 
@@ -57,6 +66,9 @@ impl World {
     pub fn run(&mut self, calls: &Receiver<Call>, packets: &Receiver<Batch>) {
         let mut next_housekeeping = Instant::now();
         while !self.is_finished() {
+            while let Some(call) = self.mailbox.unhurried.pop() {
+                call(self);
+            }
             let now = Instant::now();
             if now >= next_housekeeping {
                 next_housekeeping = now + HOUSEKEEPING;

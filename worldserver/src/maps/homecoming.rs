@@ -27,16 +27,18 @@ impl World {
         (slot.stats, slot.state, slot.finished_tick) = (stats, State::Home(shard), slot.next_tick - 1);
         let (epoch, waiters) = (slot.epoch, std::mem::take(&mut slot.waiters));
 
-        let mailbox = self.mailbox.clone();
+        // A margin before the next beat, so that the frames cannot just miss it.
+        let (mailbox, in_good_time) = (self.mailbox.clone(), due + self.settings.tick * 3 / 4);
         let written = move |mut frames: Frames| {
             let ended = Instant::now();
             frames.clear();
-            mailbox.post(move |world| {
+            let give_back = move |world: &mut World| {
                 if let Some(slot) = world.current_slot(id, generation) {
                     slot.frames = Some(frames);
                     slot.timings.record(due, ended, work);
                 }
-            });
+            };
+            if ended < in_good_time { mailbox.post_without_waking(give_back) } else { mailbox.post(give_back) }
         };
         // Before the messages, so that a player's last frame comes before its LoggedOut.
         self.network.deliver(Outgoing { frames, written: Some(Box::new(written)) });
