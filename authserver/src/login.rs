@@ -20,7 +20,7 @@ pub struct Service {
     pub settings: Settings,
     pub throttle: Throttle,
     auth: Pool,
-    unsynced: Pool,
+    pub unsynced: Pool,
     hasher: Hasher,
     realm_list: realm_list::Advertiser,
 }

@@ -85,6 +85,7 @@ async fn serve(service: Service, commands: Commands) -> Result<()> {
         () = signal => {}
         () = commands.stop.notified() => {}
     }
+    service.unsynced.close().await;
     info!(target: "server", "authserver stopped");
     Ok(())
 }

@@ -67,6 +67,7 @@ impl Presence {
         let _ = self.task.await;
         // If this fails the row goes stale, which reads as offline too.
         let _ = realms::publish(&self.auth, &Realm { online: false, ..self.realm }).await;
+        self.auth.close().await;
     }
 }
 

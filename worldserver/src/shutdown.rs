@@ -3,6 +3,7 @@
 use crate::storage::Store;
 use crate::world::World;
 use anyhow::{Result, bail, ensure};
+use gridrealm_game::Input;
 use gridrealm_proto::{Reason, Refusal};
 use gridrealm_shared::signals;
 use std::collections::BTreeSet;
@@ -62,6 +63,10 @@ impl World {
         if !self.shutdown.has_begun() {
             (self.shutdown.began, self.shutdown.rejected_before) = (Some(Instant::now()), self.store.rejected());
             info!(target: "server", "shutting down; characters to save: {}", self.sessions.avatars().count());
+            // A session that is waiting for something slow leaves late, and its save must not wait with it.
+            for map in self.sessions.on_maps().collect::<BTreeSet<_>>() {
+                self.maps.push(map, Input::SaveAll);
+            }
             for key in self.sessions.keys() {
                 self.kick(key, goodbye());
             }
@@ -77,14 +82,15 @@ impl World {
 }
 
 pub async fn finish(world: World) -> Result<()> {
-    let World { maps, sessions, network, realm, store, shutdown, .. } = world;
+    let World { maps, sessions, network, realm, store, shutdown, auth, content, .. } = world;
     maps.stand_down_watchdog();
     network.stop();
     tokio::join!(save(&store), realm.withdraw()).0?;
-    store.close().await;
+    // Closing folds each write-ahead log into its database, so that a plain copy of a stopped server is whole.
+    tokio::join!(store.close(), auth.close(), content.close());
 
     let stranded: BTreeSet<_> = sessions.on_maps().collect();
-    ensure!(stranded.is_empty(), "maps {stranded:?} did not answer; their players keep their earlier saves");
+    ensure!(stranded.is_empty(), "players did not leave maps {stranded:?} in time, and may have only earlier saves");
     let rejected = store.rejected() - shutdown.rejected_before;
     ensure!(rejected == 0, "{rejected} saves were rejected, because something else has claimed what they belong to");
     if let Some(failure) = shutdown.failure {

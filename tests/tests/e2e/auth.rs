@@ -160,10 +160,13 @@ fn a_change_of_password_ends_the_old_session() {
     owner.play("Ann").unwrap();
 
     owner.command("account password wrong1 changed2").unwrap_err();
-    owner.send(say(".account password changed1 changed2")).unwrap();
+    owner.command("account password changed1 changed2").unwrap();
     assert_eq!(goodbye(&mut owner), Reason::Kicked);
     AuthClient::log_in(&login(&realm, "Ann", "changed2")).unwrap();
     assert!(!realm.world.log().contains("changed"));
+    let mut guesser = realm.join("Bob");
+    let answers = [(); 6].map(|()| guesser.command("account password guess1 changed1").unwrap_err().to_string());
+    assert!(answers[4].contains("not your password") && answers[5].contains("Too many tries"));
 }
 
 #[test]

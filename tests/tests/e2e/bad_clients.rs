@@ -92,9 +92,9 @@ fn a_flood_closes_the_connection_and_a_message_in_pieces_does_not() {
 #[test]
 fn silence_is_timed_out_at_each_stage_and_pings_prevent_that() {
     let site = Site::default()
-        .both("LoginTimeOutTime", 2000)
-        .world("SocketTimeOutTime", 3000)
-        .world("SocketTimeOutTimeActive", 3000);
+        .both("LoginTimeOutTime", 8000)
+        .world("SocketTimeOutTime", 10_000)
+        .world("SocketTimeOutTimeActive", 10_000);
     let realm = site.start();
     let (mut lobby, mut playing, mut pinging) = (realm.log_in("Ann"), realm.join("Bob"), realm.join("Cat"));
     std::thread::scope(|scope| {

@@ -21,7 +21,8 @@ fn say_yell_and_whisper_reach_whom_they_should() {
     assert_eq!(reason(ann.chat(Channel::System, "", "I am the server")), Reason::Invalid);
     assert_eq!(reason(ann.say("two\nlines")), Reason::Invalid);
     assert_eq!(ann.say("...well").unwrap().from, "Ann");
-    assert!((0..200).any(|_| ann.say("chatter").is_err_and(|error| error.reason() == Some(Reason::TooFast))));
+    (0..100).try_for_each(|_| ann.send(say("chatter"))).unwrap();
+    assert_eq!(reason(ann.ground()), Reason::TooFast);
     ann.ping().unwrap();
 }
 

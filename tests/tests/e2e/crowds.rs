@@ -81,7 +81,12 @@ fn two_thousand_who_rush_one_cold_grid_all_arrive_and_are_all_saved() {
         }
     }
     assert_eq!(realm.map_info(1)["players"], BOTS);
-    assert_eq!(bots.run(Duration::from_secs(1)).unwrap().dropped, 0);
+    // Twenty moves each on average, so that every one has stepped off the spot.
+    let accepted = |realm: &mut Realm| realm.map_info(1)["moves"]["accepted"].as_u64().unwrap();
+    let enough = accepted(&mut realm) + 20 * BOTS as u64;
+    while accepted(&mut realm) < enough {
+        assert_eq!(bots.run(Duration::from_millis(500)).unwrap().dropped, 0);
+    }
     realm.world.signal(Signal::TERM);
     assert!(realm.world.wait().success());
     let moved_on =

@@ -57,8 +57,15 @@ fn behind_a_proxy_the_header_names_the_client() {
     let mut auth = AuthClient::log_in_over(via_proxy(&realm.auth, "127.0.0.7"), &login).unwrap();
     let mut hello_from = |client| {
         let (endpoint, ticket) = auth.ticket(None).unwrap();
-        Client::connect_over(via_proxy(&realm.world, client), endpoint, Proof::Ticket(ticket))?.wait_for_welcome(drop)
+        let mut session = Client::connect_over(via_proxy(&realm.world, client), endpoint, Proof::Ticket(ticket))?;
+        session.wait_for_welcome(drop).map(|()| session)
     };
     assert_eq!(reason(hello_from("127.0.0.66")), Reason::Banned);
-    hello_from("127.0.0.7").unwrap();
+    let session = hello_from("127.0.0.7").unwrap();
+    let resume_from = |client| {
+        let proof = Proof::ResumeToken(session.welcome.clone().unwrap().resume_token);
+        Client::connect_over(via_proxy(&realm.world, client), session.endpoint.clone(), proof)?.wait_for_welcome(drop)
+    };
+    assert_eq!(reason(resume_from("127.0.0.66")), Reason::Banned);
+    resume_from("127.0.0.8").unwrap();
 }

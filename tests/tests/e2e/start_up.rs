@@ -128,7 +128,7 @@ fn a_bad_row_is_named() {
     realm.world.wait_for_log("a bad position: 1, such as guid 7");
     realm.world.console("server shutdown");
     realm.world.wait();
-    realm.site.sql(Database::World, "UPDATE start_point SET position_x = 9000");
+    realm.site.sql(Database::World, "UPDATE start_point SET position_x = 9000, spread = 0");
     assert!(realm.site.run("worldserver", &[], "").unwrap_err().contains("start_point 1 leads to 9000, 0"));
     realm.site.sql(Database::World, "UPDATE portal SET radius = 'wide' WHERE id = 2");
     assert!(realm.site.run("worldserver", &[], "").unwrap_err().contains("table portal, row 2: radius"));

@@ -26,6 +26,13 @@ fn every_way_of_stopping_saves_and_the_port_is_free_at_once() {
     }
     realm.auth.signal(Signal::TERM);
     assert!(realm.auth.wait().success());
+    realm.world.signal(Signal::TERM);
+    realm.world.wait();
+    let files = std::fs::read_dir(realm.site.path().join("data")).unwrap().flatten();
+    assert!(
+        files.into_iter().all(|file| !file.file_name().to_string_lossy().ends_with("-wal")),
+        "a plain copy is whole"
+    );
 }
 
 #[test]

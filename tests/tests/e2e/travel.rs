@@ -74,7 +74,7 @@ fn grids_load_ahead_go_to_sleep_and_unload() {
     realm.world.wait_for_log("map 9000 loaded grid 30,31 with 2 spawns");
     realm.world.wait_for_log("map 9000 unloaded grid 31,32");
     ann.log_out().unwrap();
-    realm.wait_for_map(VALE, "grids in removal", |map| map["grids"]["removal"] != 0);
+    realm.world.wait_for_log("map 9000 unloaded grid 30,31");
     realm.wait_for_map(VALE, "them to unload", |map| only_his(map) && map["grids"] == before["grids"]);
 }
 

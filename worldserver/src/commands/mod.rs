@@ -21,6 +21,11 @@ use gridrealm_shared::accounts::passwords::Hasher;
 use gridrealm_shared::commands::accounts::{AccountCommand, Clerk};
 use gridrealm_shared::commands::{Arguments, Outcome, Table, console};
 use gridrealm_shared::names;
+use gridrealm_shared::rate::Rate;
+use std::time::{Duration, Instant};
+
+/// For `account password`, which whoever holds a session could use to guess.
+const PASSWORD_TRIES: Rate = Rate::new(Duration::from_secs(120), 5);
 
 /// Who ran a command. Each gets exactly one answer, and a player's later packets wait for it.
 #[derive(Clone)]
@@ -111,13 +116,24 @@ impl World {
     }
 
     fn run_account_command(&mut self, caller: &Caller, command: AccountCommand, arguments: Arguments) -> Handled {
+        if let (AccountCommand::ChangeOwnPassword, Ok(key)) = (command, caller.session()) {
+            if !self.sessions.all[key].details.password_tries.take(PASSWORD_TRIES, Instant::now()) {
+                return Err("Too many tries; wait two minutes.".into());
+            }
+            tracing::info!(target: "commands", "{}: account password", caller.name);
+        }
         let (auth, hasher) = (self.auth.clone(), self.commands.hasher.clone());
         let clerk = Clerk { auth, hasher, caller: caller.name.clone(), level: caller.level };
-        let work = async move { (clerk.run(command, arguments).await, Standing::read(&clerk.auth).await) };
-        self.defer_command(caller, work, |world, (outcome, standing)| {
+        let work =
+            async move { Ok::<_, String>((clerk.run(command, arguments).await?, Standing::read(&clerk.auth).await)) };
+        let asker = caller.clone();
+        self.defer_command(caller, work, move |world, done| {
+            let (text, standing) = done?;
+            // First, since the change may end the caller's own session.
+            world.conclude(&asker, Ok(Reply::Now(text)));
             // If this read failed, the next poll applies the change.
             standing.iter().for_each(|standing| world.apply_standing(standing));
-            outcome.map(Reply::Now)
+            Ok(Reply::Later)
         })
     }
 

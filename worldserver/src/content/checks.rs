@@ -19,7 +19,12 @@ impl Content {
     pub(super) async fn check(&mut self) -> Result<()> {
         let mut cache = None;
         let mut starts = std::mem::take(&mut self.start_points);
-        starts.retain(|start| self.leads_somewhere(&start.centre, &format!("start_point {}", start.id), &mut cache));
+        starts.retain(|start| {
+            let is_open = self.maps.get(&start.centre.map).is_some_and(|map| map.source.is_ok());
+            // One with a spread may have ground round its centre.
+            self.leads_somewhere(&start.centre, &format!("start_point {}", start.id), &mut cache)
+                || (is_open && start.spread > 0.0)
+        });
         ensure!(
             !starts.is_empty(),
             "new characters have nowhere to start: mend the map or the start_point row that the log names, or add one \

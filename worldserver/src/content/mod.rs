@@ -77,6 +77,10 @@ impl Content {
         Ok(content)
     }
 
+    pub async fn close(&self) {
+        self.database.close().await;
+    }
+
     /// Places to try for a character with nowhere else to go. Equal priorities are taken in random order.
     pub fn start_destinations(&self) -> Vec<Destination> {
         const STARTS_TRIED: usize = 8;

@@ -18,6 +18,15 @@ fn bad_ticket() -> Refusal {
     Refusal::new(Reason::BadTicket, "the ticket or resume token is unknown, used or expired; log in again")
 }
 
+pub(super) fn ban_refusal(ban: &bans::Ban) -> Refusal {
+    Refusal::new(Reason::Banned, ban.to_string())
+}
+
+fn unavailable(cause: &database::Error) -> Refusal {
+    error!(target: "sql", "cannot check a login: {cause}");
+    Refusal::new(Reason::Unavailable, "the account database is unavailable; try again later")
+}
+
 async fn verify(
     auth: Pool,
     ticket: String,
@@ -27,7 +36,7 @@ async fn verify(
     let mut auth = auth.acquire().await?;
     let Some(account) = tickets::redeem(&mut auth, &ticket, realm).await? else { return Ok(Err(bad_ticket())) };
     let ban = bans::find(&mut *auth, Some(account.id), address).await?;
-    Ok(ban.map_or(Ok(account), |ban| Err(Refusal::new(Reason::Banned, ban.to_string()))))
+    Ok(ban.map_or(Ok(account), |ban| Err(ban_refusal(&ban))))
 }
 
 impl World {
@@ -38,13 +47,32 @@ impl World {
                 let check = self.defer(verdict, move |world, verdict| world.verified(client, address, verdict));
                 self.sessions.links.insert(client, Link::Verifying(Box::new((Vec::new(), check))));
             }
-            Ok(Some(Proof::ResumeToken(token))) => match self.sessions.by_resume.get(&secrets::fingerprint(&token)) {
-                Some(&key) => self.connect(key, client, address),
-                None => self.network.close(client, bad_ticket()),
-            },
+            Ok(Some(Proof::ResumeToken(token))) => self.resume(client, secrets::fingerprint(&token), address),
             Ok(None) => self.network.close(client, bad_ticket()),
             Err(refusal) => self.network.close(client, refusal),
         }
+    }
+
+    /// From the same address it needs no database, so it works through an outage.
+    fn resume(&mut self, client: ClientId, fingerprint: String, address: IpAddr) {
+        let Some(&key) = self.sessions.by_resume.get(&fingerprint) else {
+            return self.network.close(client, bad_ticket());
+        };
+        if self.sessions.all[key].details.address == address {
+            return self.connect(key, client, address);
+        }
+        let auth = self.realm.auth.clone();
+        let check = self.defer(async move { bans::find(&auth, None, address).await }, move |world, ban| {
+            let Some(Link::Verifying(verifying)) = world.sessions.links.remove(&client) else { return };
+            match (ban, world.sessions.by_resume.get(&fingerprint)) {
+                (Err(cause), _) => world.network.close(client, unavailable(&cause)),
+                (Ok(Some(ban)), _) => world.network.close(client, ban_refusal(&ban)),
+                (Ok(None), None) => world.network.close(client, bad_ticket()),
+                (Ok(None), Some(&key)) => world.connect(key, client, address),
+            }
+            verifying.0.into_iter().for_each(|packet| world.receive(client, packet));
+        });
+        self.sessions.links.insert(client, Link::Verifying(Box::new((Vec::new(), check))));
     }
 
     fn verified(
@@ -58,13 +86,7 @@ impl World {
             _ if self.shutdown.has_begun() => return self.network.close(client, shutdown::goodbye()),
             Ok(Ok(account)) => account,
             Ok(Err(refusal)) => return self.network.close(client, refusal),
-            Err(cause) => {
-                error!(target: "sql", "cannot check a ticket: {cause}");
-                return self.network.close(
-                    client,
-                    Refusal::new(Reason::Unavailable, "the account database is unavailable; try again later"),
-                );
-            }
+            Err(cause) => return self.network.close(client, unavailable(&cause)),
         };
         let key =
             self.sessions.by_account.get(&account.id).copied().unwrap_or_else(|| self.add_session(&account, address));
@@ -91,6 +113,7 @@ impl World {
             grace_ends: None,
             told_place: 0,
             speech: Bucket::full(now),
+            password_tries: Bucket::full(now),
         });
         let key = self.sessions.all.insert(Session {
             client: None,

@@ -72,6 +72,7 @@ pub struct Details {
     grace_ends: Option<Instant>,
     told_place: usize,
     speech: Bucket,
+    pub password_tries: Bucket,
 }
 
 /// The session's character, from its loading until it has left its map.

@@ -14,7 +14,7 @@ fn cause_to_kick(details: &Details, standing: &Standing) -> Option<Refusal> {
     }
     let in_force = Some(&standing.bans).filter(|bans| !bans.is_empty())?;
     let subjects = [bans::account_subject(details.account), bans::address_subject(details.address)];
-    subjects.iter().find_map(|subject| in_force.get(subject)).map(|ban| Refusal::new(Reason::Banned, ban.to_string()))
+    subjects.iter().find_map(|subject| in_force.get(subject)).map(super::login::ban_refusal)
 }
 
 impl World {
