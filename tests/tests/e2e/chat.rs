@@ -22,8 +22,9 @@ fn say_yell_and_whisper_reach_whom_they_should() {
     assert_eq!(reason(ann.say("two\nlines")), Reason::Invalid);
     assert_eq!(ann.say("...well").unwrap().from, "Ann");
     (0..100).try_for_each(|_| ann.send(say("chatter"))).unwrap();
-    assert_eq!(reason(ann.ground()), Reason::TooFast);
-    ann.ping().unwrap();
+    ann.send(say(".help")).unwrap();
+    ann.wait_until("the end of them", |it| it.notices.iter().any(|it| matches!(it, Kind::CommandResult(_)))).unwrap();
+    assert!(ann.notices.iter().any(|it| matches!(it, Kind::Refusal(refusal) if refusal.reason() == Reason::TooFast)));
 }
 
 #[test]
