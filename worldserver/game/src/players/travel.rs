@@ -4,6 +4,7 @@ use super::{Destination, Player, Traveller};
 use crate::entities::{Key, Pose, Role};
 use crate::movement::{Budget, normalise_facing};
 use crate::{ClientId, Map, Outbox, Output};
+use glam::Vec2;
 use gridrealm_proto::server_message::Kind;
 use gridrealm_proto::{ChatLine, EnteredMap, GroundKind, RelocationCause};
 use gridrealm_spatial::coords::in_bounds;
@@ -19,9 +20,16 @@ impl Map {
         traveller.route.front().copied().filter(|stop| stop.map == self.id)
     }
 
+    /// A cell of each grid in sight of a stop. A traveller waits for them all, so that its first view is whole
+    /// and its first steps over a seam find ground.
+    fn surroundings(&self, stop: &Destination) -> [CellCoord; 9] {
+        let offset = |index: usize| Vec2::new((index / 3) as f32, (index % 3) as f32) - 1.0;
+        std::array::from_fn(|index| CellCoord::of(stop.spot + offset(index) * self.rules.visibility_distance))
+    }
+
     pub(crate) fn receive(&mut self, traveller: Box<Traveller>) {
         if let Some(stop) = self.next_stop(&traveller) {
-            self.grids.pin(CellCoord::of(stop.spot));
+            self.surroundings(&stop).into_iter().for_each(|cell| self.grids.pin(cell));
         }
         self.players.travellers.push((*traveller, self.now + PATIENCE));
     }
@@ -32,8 +40,8 @@ impl Map {
                 out.messages.push(Output::Departed(Box::new(traveller)));
                 continue;
             };
-            let cell = CellCoord::of(stop.spot);
-            let is_loaded = self.grids.is_loaded(cell.grid());
+            let cells = self.surroundings(&stop);
+            let is_loaded = cells.iter().all(|cell| self.grids.is_loaded(cell.grid()));
             if !is_loaded && self.now < deadline {
                 self.players.travellers.push((traveller, deadline));
                 continue;
@@ -49,7 +57,7 @@ impl Map {
                     self.receive(Box::new(traveller));
                 }
             }
-            self.grids.unpin(cell);
+            cells.into_iter().for_each(|cell| self.grids.unpin(cell));
         }
     }
 

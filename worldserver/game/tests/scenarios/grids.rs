@@ -138,3 +138,12 @@ fn a_spawn_whose_row_moves_to_another_grid_exists_once() {
     world.advance_by(6 * MINUTE, 10 * TICK);
     assert_eq!((world.living(1, "wolf"), world.map.stats().creatures), (1, 1));
 }
+
+#[test]
+fn the_first_view_on_a_cold_seam_is_whole() {
+    let corners = [Vec2::ONE, -Vec2::ONE, Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0)];
+    let mut world = corners.iter().fold(Setup::default(), |setup, &it| setup.spawn("wolf", it * 50.0, 0.0)).start();
+    world.send_in(1, Vec2::ONE, 0);
+    world.advance(2 * TICK);
+    assert_eq!(world.living(1, "wolf"), 4);
+}
