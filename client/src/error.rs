@@ -31,11 +31,6 @@ impl Error {
     pub fn reason(&self) -> Option<Reason> {
         if let Self::Refused(refusal) | Self::Goodbye(refusal) = self { Some(refusal.reason()) } else { None }
     }
-
-    /// Whether the connection is of no more use.
-    pub fn is_fatal(&self) -> bool {
-        !matches!(self, Self::Refused(_) | Self::Timeout(_) | Self::Impossible(_))
-    }
 }
 
 impl From<FramingError> for Error {

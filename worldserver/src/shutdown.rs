@@ -3,7 +3,6 @@
 use crate::storage::Store;
 use crate::world::World;
 use anyhow::{Result, bail, ensure};
-use gridrealm_game::Input;
 use gridrealm_proto::{Reason, Refusal};
 use gridrealm_shared::signals;
 use std::collections::BTreeSet;
@@ -64,9 +63,7 @@ impl World {
             (self.shutdown.began, self.shutdown.rejected_before) = (Some(Instant::now()), self.store.rejected());
             info!(target: "server", "shutting down; characters to save: {}", self.sessions.avatars().count());
             // A session that is waiting for something slow leaves late, and its save must not wait with it.
-            for map in self.sessions.on_maps().collect::<BTreeSet<_>>() {
-                self.maps.push(map, Input::SaveAll);
-            }
+            self.save_occupied_maps();
             for key in self.sessions.keys() {
                 self.kick(key, goodbye());
             }

@@ -3,7 +3,7 @@
 
 use crate::commands::Commands;
 use crate::content::Content;
-use crate::maps::Maps;
+use crate::maps::{Maps, Receipt};
 use crate::network::{Batch, Network};
 use crate::realm::Presence;
 use crate::sessions::Sessions;
@@ -12,7 +12,9 @@ use crate::shutdown::Shutdown;
 use crate::storage::Store;
 use crossbeam::channel::{Receiver, Sender, select};
 use crossbeam::queue::SegQueue;
+use gridrealm_game::Input;
 use gridrealm_shared::database::Pool;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tokio::task::AbortHandle;
@@ -101,6 +103,12 @@ impl World {
         self.expire_orders(now);
         self.count_down_to_shutdown(now);
         self.realm.set_population(self.sessions.admitted());
+    }
+
+    /// Asks each map that has players to save them all.
+    pub fn save_occupied_maps(&mut self) -> Vec<Receipt> {
+        let occupied: BTreeSet<_> = self.sessions.on_maps().collect();
+        occupied.into_iter().map(|map| self.maps.push(map, Input::SaveAll)).collect()
     }
 
     /// Runs `work` on the I/O threads, and then `then` here.

@@ -4,9 +4,7 @@ use super::orders::PATIENCE;
 use super::{Caller, Handled, Reply};
 use crate::maps::Receipt;
 use crate::world::World;
-use gridrealm_game::Input;
 use gridrealm_shared::commands::Arguments;
-use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 pub fn help(world: &mut World, caller: &Caller, topic: Arguments) -> Handled {
@@ -41,9 +39,7 @@ struct Saving {
 }
 
 pub fn save_all(world: &mut World, caller: &Caller, _: Arguments) -> Handled {
-    let occupied: BTreeSet<_> = world.sessions.on_maps().collect();
-    let receipts =
-        occupied.into_iter().map(|map| (world.maps.push(map, Input::SaveAll), world.maps.generation(map))).collect();
+    let receipts = world.save_occupied_maps().into_iter().map(|it| (it, world.maps.generation(it.map))).collect();
     confirm_saved(world, caller, Saving { receipts, rejected_before: world.store.rejected(), since: Instant::now() })
 }
 

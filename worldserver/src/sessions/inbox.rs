@@ -22,8 +22,8 @@ impl World {
                 self.sessions.all[key].queue.len()
             }
             Some(Link::Verifying(verifying)) => {
-                verifying.0.push(packet);
-                verifying.0.len()
+                verifying.early.push(packet);
+                verifying.early.len()
             }
             None => return,
         };

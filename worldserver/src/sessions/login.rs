@@ -1,6 +1,6 @@
 //! How connections and sessions meet and part: Hello, takeover, resume, drop and kick.
 
-use super::{Details, Line, Link, Pending, Session, SessionKey};
+use super::{Details, Line, Link, Pending, Session, SessionKey, Verifying};
 use crate::shutdown;
 use crate::world::World;
 use gridrealm_game::{Action, ClientId};
@@ -44,8 +44,7 @@ impl World {
         match Refusal::check_version(hello.version).map(|()| hello.proof) {
             Ok(Some(Proof::Ticket(ticket))) => {
                 let verdict = verify(self.realm.auth.clone(), ticket, self.settings.realm.id, address);
-                let check = self.defer(verdict, move |world, verdict| world.verified(client, address, verdict));
-                self.sessions.links.insert(client, Link::Verifying(Box::new((Vec::new(), check))));
+                self.check_then(client, verdict, move |world, verdict| world.verified(client, address, verdict));
             }
             Ok(Some(Proof::ResumeToken(token))) => self.resume(client, secrets::fingerprint(&token), address),
             Ok(None) => self.network.close(client, bad_ticket()),
@@ -62,17 +61,30 @@ impl World {
             return self.connect(key, client, address);
         }
         let auth = self.realm.auth.clone();
-        let check = self.defer(async move { bans::find(&auth, None, address).await }, move |world, ban| {
-            let Some(Link::Verifying(verifying)) = world.sessions.links.remove(&client) else { return };
+        self.check_then(client, async move { bans::find(&auth, None, address).await }, move |world, ban| {
             match (ban, world.sessions.by_resume.get(&fingerprint)) {
                 (Err(cause), _) => world.network.close(client, unavailable(&cause)),
                 (Ok(Some(ban)), _) => world.network.close(client, ban_refusal(&ban)),
                 (Ok(None), None) => world.network.close(client, bad_ticket()),
                 (Ok(None), Some(&key)) => world.connect(key, client, address),
             }
-            verifying.0.into_iter().for_each(|packet| world.receive(client, packet));
         });
-        self.sessions.links.insert(client, Link::Verifying(Box::new((Vec::new(), check))));
+    }
+
+    /// Keeps the connection's packets until `check` is done. They go on if `then` has given it a session.
+    fn check_then<T: Send + 'static>(
+        &mut self,
+        client: ClientId,
+        check: impl Future<Output = T> + Send + 'static,
+        then: impl FnOnce(&mut World, T) + Send + 'static,
+    ) {
+        let check = self.defer(check, move |world, result| {
+            if let Some(Link::Verifying(verifying)) = world.sessions.links.remove(&client) {
+                then(world, result);
+                verifying.early.into_iter().for_each(|packet| world.receive(client, packet));
+            }
+        });
+        self.sessions.links.insert(client, Link::Verifying(Box::new(Verifying { early: Vec::new(), check })));
     }
 
     fn verified(
@@ -81,7 +93,6 @@ impl World {
         address: IpAddr,
         verdict: Result<Result<Account, Refusal>, database::Error>,
     ) {
-        let Some(Link::Verifying(verifying)) = self.sessions.links.remove(&client) else { return };
         let account = match verdict {
             _ if self.shutdown.has_begun() => return self.network.close(client, shutdown::goodbye()),
             Ok(Ok(account)) => account,
@@ -96,7 +107,6 @@ impl World {
         (session.details.muted_until, session.details.password_hash) = (account.muted_until, account.password_hash);
         self.set_level(key, account.level, Instant::now());
         self.connect(key, client, address);
-        verifying.0.into_iter().for_each(|packet| self.receive(client, packet));
     }
 
     fn add_session(&mut self, account: &Account, address: IpAddr) -> SessionKey {
@@ -157,7 +167,7 @@ impl World {
         match self.sessions.links.remove(&client) {
             Some(Link::Session(key)) => self.disconnect(key),
             // Or closed connections could queue up checks without limit.
-            Some(Link::Verifying(verifying)) => verifying.1.abort(),
+            Some(Link::Verifying(verifying)) => verifying.check.abort(),
             None => {}
         }
     }

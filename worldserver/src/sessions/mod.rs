@@ -88,9 +88,15 @@ pub struct Avatar {
     pub name: Box<str>,
 }
 
+/// A connection whose Hello is being checked.
+struct Verifying {
+    /// The packets that came meanwhile.
+    early: Vec<client_message::Kind>,
+    check: tokio::task::AbortHandle,
+}
+
 enum Link {
-    /// Its ticket is being checked: the packets that came meanwhile, and the check.
-    Verifying(Box<(Vec<client_message::Kind>, tokio::task::AbortHandle)>),
+    Verifying(Box<Verifying>),
     Session(SessionKey),
 }
 
