@@ -84,15 +84,16 @@ impl Service {
         }
         let _place = self.throttle.wait_behind_own_address(address).await;
         let mut auth = self.auth.acquire().await?;
-        refuse_if_banned(bans::find(&mut *auth, None, address).await?)?;
         let known = accounts::by_name(&mut *auth, &name).await?;
+        let mut ban = bans::find(&mut *auth, known.as_ref().map(|it| it.id), address).await?;
+        refuse_if_banned(ban.take_if(|ban| ban.subject == bans::address_subject(address)))?;
         drop(auth);
         let account = match known {
             None if register => self.register(address, &name, &credentials.password).await?,
             known => self.check_password(address, credentials, known, register).await?,
         };
         // Only now, so that an account's ban is told to its owner alone.
-        refuse_if_banned(bans::find(&self.auth, Some(account.id), address).await?)?;
+        refuse_if_banned(ban)?;
         info!(target: "auth", "{} logged in from {address}", account.name);
         Ok(account)
     }

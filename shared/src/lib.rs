@@ -17,6 +17,10 @@ pub mod tickets;
 
 use std::time::{Duration, SystemTime};
 
+/// It asks for huge pages, which spare a password hash and a tick many misses of the address cache.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The wall clock, for times that are stored.
 pub fn unix_time() -> Duration {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()

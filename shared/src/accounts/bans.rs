@@ -61,10 +61,11 @@ pub async fn lift(auth: &AnyPool, subject: &str) -> sqlx::Result<bool> {
     Ok(delete.bind(subject).bind(unix_seconds()).execute(auth).await?.rows_affected() > 0)
 }
 
-/// The ban, if any, that keeps this account out when it comes from this address.
+/// The ban, if any, that keeps this account out when it comes from this address. The address's comes first.
 pub async fn find(auth: impl AnyExecutor<'_>, account: Option<i64>, address: IpAddr) -> sqlx::Result<Option<Ban>> {
     let query = sqlx::query_as(
-        "SELECT subject, label, expires_at, banned_by, reason FROM ban WHERE subject IN (?, ?) AND expires_at > ?",
+        "SELECT subject, label, expires_at, banned_by, reason FROM ban WHERE subject IN (?, ?) AND expires_at > ? \
+         ORDER BY subject DESC LIMIT 1",
     )
     .bind(account.map(account_subject).unwrap_or_default())
     .bind(address_subject(address))
