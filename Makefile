@@ -1,7 +1,7 @@
 CARGO ?= cargo
 BIN := $(or $(CARGO_TARGET_DIR),target)/release
 
-.PHONY: run build test test-corpus lint bench debug-binaries
+.PHONY: run build test test-faults test-corpus lint bench debug-binaries
 
 run: build
 	@exec etc/run.sh $(BIN)
@@ -15,6 +15,9 @@ debug-binaries:
 
 test: debug-binaries
 	$(CARGO) test --locked --workspace
+
+test-faults: debug-binaries
+	$(CARGO) test --locked --workspace --test e2e -- --ignored
 
 test-corpus: debug-binaries
 	@test -d "$(CORPUS)" || { echo "usage: make test-corpus CORPUS=<folder of real map files>"; exit 2; }

@@ -7,6 +7,9 @@ use gridrealm_spatial::GridCoord;
 use gridrealm_spatial::terrain::file_name;
 use gridrealm_spatial::tiles::TileKind;
 
+/// The x and y of a place far from the hills.
+pub const RUSH_TARGET: f32 = 1400.0;
+
 pub fn hills(point: Vec2) -> f32 {
     18.0 * (point.x / 90.0).sin() * (point.y / 70.0).cos() + 3.0 * (point.x / 13.0 + point.y / 17.0).sin()
 }
@@ -93,6 +96,32 @@ impl Site {
             self.put(&format!("maps/{}", file_name(1, grid)), &terrain(grid, hills, TerrainExtras::default()));
         }
         self.add_map(&["1", "Hills", "--start", "0,0", "--spread", &(side / 2.0).to_string()])
+    }
+
+    /// Flat ground at `RUSH_TARGET` on map 1.
+    pub fn with_far_grid(self) -> Self {
+        let grid = GridCoord::of(Vec2::splat(RUSH_TARGET));
+        self.put(&format!("maps/{}", file_name(1, grid)), &terrain(grid, |_| 0.0, TerrainExtras::default()));
+        self
+    }
+
+    /// Hills on which a few steps from any start lead into a portal to `RUSH_TARGET`.
+    pub fn with_rush(self) -> Self {
+        let site = self.with_hills(2000.0).with_far_grid();
+        let portals = format!(
+            "UPDATE start_point SET spread = 500 WHERE map = 1;
+             WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 200 * 200 - 1)
+             INSERT INTO portal (id, map, position_x, position_y, radius, target_map, target_x, target_y)
+             SELECT i, 1, i / 200 * 5.5 - 550, i % 200 * 5.5 - 550, 2.7, 1, {RUSH_TARGET}, {RUSH_TARGET} FROM n"
+        );
+        site.sql(Kind::World, &portals);
+        site
+    }
+
+    /// The characters that are saved near `RUSH_TARGET`.
+    pub fn rushers_arrived(&self) -> usize {
+        let count = format!("SELECT 1.0 * COUNT(*) FROM characters WHERE position_x > {RUSH_TARGET} - 100");
+        self.number(Kind::Characters, &count).unwrap_or_default() as usize
     }
 
     pub fn add_map(self, arguments: &[&str]) -> Self {

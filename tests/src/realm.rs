@@ -164,7 +164,11 @@ impl Realm {
     }
 
     pub fn map_info(&mut self, map: u32) -> Value {
-        let maps = self.info(60)["maps"].take();
+        self.map_info_over(map, 60)
+    }
+
+    pub fn map_info_over(&mut self, map: u32, window_seconds: u64) -> Value {
+        let maps = self.info(window_seconds)["maps"].take();
         maps.as_array().and_then(|maps| maps.iter().find(|it| it["id"] == map)).expect("the map exists").clone()
     }
 

@@ -56,27 +56,12 @@ fn one_who_stops_reading_is_dropped_and_one_who_reads_slowly_gets_whole_frames()
 #[test]
 fn two_thousand_who_rush_one_cold_grid_all_arrive_and_are_all_saved() {
     const BOTS: usize = 2000;
-    // Wherever they start, a few steps take them into a portal to the same far place.
-    let site = Site::default().with_hills(2000.0);
-    site.sql(
-        Database::World,
-        "UPDATE start_point SET spread = 500;
-         WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 200 * 200 - 1)
-         INSERT INTO portal (id, map, position_x, position_y, radius, target_map, target_x, target_y)
-         SELECT i, 1, i / 200 * 5.5 - 550, i % 200 * 5.5 - 550, 2.7, 1, 1400, 1400 FROM n",
-    );
-    let grid = gridrealm_spatial::GridCoord::of(glam::Vec2::splat(1400.0));
-    let far_place = gridrealm_tests::map_files::terrain(grid, |_| 0.0, Default::default());
-    site.put(&format!("maps/{}", gridrealm_spatial::terrain::file_name(1, grid)), &far_place);
-    let mut realm = site.start();
+    let mut realm = Site::default().with_rush().start();
     let mut bots = crowd(&realm, BOTS, 40.0);
-    let arrived = |realm: &Realm| {
-        realm.site.number(Database::Characters, "SELECT 1.0 * COUNT(*) FROM characters WHERE position_x > 1300")
-    };
     for round in 0.. {
         let report = bots.run(Duration::from_secs(1)).unwrap();
         assert!(report.dropped == 0 && round < 60, "{report:?}");
-        if arrived(&realm) == Some(BOTS as f64) {
+        if realm.site.rushers_arrived() == BOTS {
             break;
         }
     }
@@ -92,4 +77,30 @@ fn two_thousand_who_rush_one_cold_grid_all_arrive_and_are_all_saved() {
     let moved_on =
         "SELECT 1.0 * COUNT(*) FROM characters WHERE position_x > 1300 AND (position_x <> 1400 OR position_y <> 1400)";
     assert_eq!(realm.site.number(Database::Characters, moved_on), Some(BOTS as f64));
+}
+
+#[test]
+#[ignore = "takes over a minute; run by `make test-faults`"]
+fn a_crowd_plays_through_a_minute_without_any_database() {
+    const BOTS: usize = 50;
+    let mut realm = Site::default().with_hills(60.0).world("PlayerSaveInterval", 2000).start();
+    let (mut bots, mut ann) = (crowd(&realm, BOTS, 40.0), realm.join("Ann"));
+    let locks = [Database::Characters, Database::Auth].map(|database| realm.site.lock(database));
+    realm.world.wait_for_log("the characters database failed");
+    for x in 1..=6 {
+        let accepted = realm.map_info(1)["moves"]["accepted"].as_u64();
+        ann.walk_to(x as f32, 0.0).unwrap();
+        let report = bots.run(Duration::from_secs(10)).unwrap();
+        assert!(report.dropped == 0 && realm.map_info(1)["moves"]["accepted"].as_u64() > accepted, "{report:?}");
+        assert_eq!(reason(Client::log_in(&realm.login_of("Bob"))), Reason::Unavailable);
+        assert!(realm.info(1)["saves_waiting"].as_u64() <= Some(2 * (BOTS as u64 + 1)), "newer saves replace older");
+    }
+    ann.log_out().unwrap();
+
+    locks.into_iter().for_each(|unlock| unlock(&realm.site));
+    realm.world.wait_for_log("the characters database is back");
+    assert_eq!(realm.world.console("saveall"), "All characters are saved.");
+    let saved = realm.site.number(Database::Characters, "SELECT position_x FROM characters WHERE name = 'Ann'");
+    assert_eq!(saved, Some(6.0), "the last save is the one that stands");
+    gridrealm_tests::eventually("a login", || Client::log_in(&realm.login_of("Bob")).ok());
 }

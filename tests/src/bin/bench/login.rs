@@ -73,7 +73,7 @@ pub fn run(options: &Options) -> Result<Value> {
         };
         let users: Vec<_> = logins.iter().map(|login| scope.spawn(move || enter(login))).collect();
         gun.wait();
-        let (started, window) = (Instant::now(), Window::open(&mut realm));
+        let (started, window) = (Instant::now(), Window::open(&mut realm, 1));
         let report = bots.run_until(|| users.iter().rev().all(|user| user.is_finished()))?;
         let figures = window.close(&mut realm, &report);
         let entered = users.into_iter().map(|user| user.join().expect("no panic")).collect::<Result<Vec<_>, _>>()?;

@@ -1,6 +1,7 @@
 //! `make bench`: one workload on the release binaries. `docs/performance.md` gives the method.
 
 mod core;
+mod faults;
 mod idle;
 mod login;
 mod peers;
@@ -21,6 +22,8 @@ enum Workload {
     Core,
     Idle,
     Login,
+    SlowStorage,
+    Burst,
 }
 
 impl Workload {
@@ -49,10 +52,10 @@ struct Options {
 impl Options {
     fn count(&self) -> usize {
         let usual = match self.workload {
-            Workload::Spread => 700,
+            Workload::Spread | Workload::SlowStorage => 700,
             Workload::City => 500,
             Workload::Crowd | Workload::Core => 1000,
-            Workload::Tiles | Workload::Login => 2000,
+            Workload::Tiles | Workload::Login | Workload::Burst => 2000,
             Workload::Idle => 150_000,
         };
         self.count.unwrap_or(usual) as usize
@@ -70,6 +73,8 @@ impl Options {
             Workload::Core => core::run(self),
             Workload::Idle => idle::run(self),
             Workload::Login => login::run(self),
+            Workload::SlowStorage => faults::slow_storage(self),
+            Workload::Burst => faults::burst(self),
             _ => walking::run(self),
         };
         Ok(merge(json!({ "workload": self.workload.name() }), figures?))

@@ -66,7 +66,7 @@ pub fn run(options: &Options) -> Result<Value> {
     let empty_mb = realm.world.resident_mb();
     let mut swarm = swarm(&realm, players, roaming)?;
 
-    let window = Window::open(&mut realm);
+    let window = Window::open(&mut realm, 1);
     let report = swarm.run(Duration::from_secs(options.seconds))?;
     let cpu = realm.world.cpu_time() - window.cpu;
     let (figures, rss_mb) = (window.close(&mut realm, &report), realm.world.resident_mb());
@@ -78,20 +78,21 @@ pub fn run(options: &Options) -> Result<Value> {
     ))
 }
 
-/// The timed part of a run, as map 1 saw it.
+/// The timed part of a run, as one map saw it.
 pub struct Window {
+    map: u32,
     opened: Instant,
     cpu: Duration,
     before: Value,
 }
 
 impl Window {
-    pub fn open(realm: &mut Realm) -> Self {
-        Self { before: realm.map_info(1), opened: Instant::now(), cpu: realm.world.cpu_time() }
+    pub fn open(realm: &mut Realm, map: u32) -> Self {
+        Self { map, before: realm.map_info(map), opened: Instant::now(), cpu: realm.world.cpu_time() }
     }
 
     pub fn close(self, realm: &mut Realm, report: &Report) -> Value {
-        let after = realm.info(report.seconds.round() as u64)["maps"][0].take();
+        let after = realm.map_info_over(self.map, report.seconds.round() as u64);
         let growth = |figure: &dyn Fn(&Value) -> &Value| number(figure(&after)) - number(figure(&self.before));
         let seconds = self.opened.elapsed().as_secs_f64();
         let tick_hz = growth(&|map| &map["ticks"]) / seconds;
