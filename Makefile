@@ -32,4 +32,4 @@ lint:
 
 bench: build
 	@$(BIN)/bench $(W) $(N) $(if $(S),--seconds $(S)) $(if $(T),--set MapUpdate.Threads=$(T)) \
-		$(addprefix --set ,$(SET)) $(if $(PEERS),--peers "$(PEERS)")
+		$(addprefix --set ,$(SET)) $(if $(PEERS),--peers "$(PEERS)") $(if $(CORPUS),--corpus "$(CORPUS)")

@@ -15,10 +15,10 @@
 mod auth;
 mod client;
 mod error;
+mod leaps;
 pub mod load;
 mod player;
 mod requests;
-mod route;
 mod view;
 mod walk;
 mod wire;

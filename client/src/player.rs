@@ -13,6 +13,10 @@ pub struct Player {
     pub position: Position,
     pub move_epoch: u32,
     pub speed: f32,
+    pub can_fly: bool,
+    /// The named regions that it is in, or empty.
+    pub zone: String,
+    pub area: String,
     pub visibility_distance: f32,
     /// How many of its moves the server has corrected on this map.
     pub corrections: u32,
@@ -32,7 +36,8 @@ impl Player {
                     move_epoch: entered.move_epoch,
                     speed: entered.speed,
                     visibility_distance: entered.visibility_distance,
-                    corrections: 0,
+                    can_fly: entered.can_fly,
+                    ..Self::default()
                 });
             }
             (Kind::Relocated(relocated), Some(player)) => {
@@ -40,6 +45,10 @@ impl Player {
                 player.corrections += u32::from(relocated.cause() != RelocationCause::Teleport);
             }
             (Kind::SpeedChanged(change), Some(player)) => player.speed = change.speed,
+            (Kind::FlightChanged(change), Some(player)) => player.can_fly = change.allowed,
+            (Kind::AreaChanged(change), Some(player)) => {
+                (player.zone, player.area) = (change.zone.clone(), change.area.clone())
+            }
             (Kind::LoggedOut(_), _) => *player = None,
             _ => {}
         }

@@ -5,7 +5,7 @@ use gridrealm_proto::client_message::Kind as Request;
 use gridrealm_proto::server_message::Kind as Reply;
 use gridrealm_proto::{
     Channel, CharacterSummary, Chat, ChatLine, CreateCharacter, DeleteCharacter, EnterWorld, GroundPatch,
-    GroundRequest, ListCharacters, Logout, Ping, Select,
+    GroundRequest, ListCharacters, Logout, PathFound, PathRequest, Ping, Select, UseObject, event,
 };
 use std::time::{Duration, Instant};
 
@@ -111,9 +111,33 @@ impl Client {
         })
     }
 
+    /// The way from the player to a place. Like `ground`, it marks a point in the stream.
+    pub fn path(&mut self, x: f32, y: f32, z: Option<f32>) -> Result<PathFound> {
+        self.ask(Request::PathRequest(PathRequest { x, y, z }), |reply| {
+            if let Reply::PathFound(it) = reply { Some(it.clone()) } else { None }
+        })
+    }
+
+    /// Uses an object, such as a door. The view shows the effect when it returns.
+    pub fn use_object(&mut self, entity: u32) -> Result<()> {
+        self.ask(Request::UseObject(UseObject { entity }), |reply| {
+            let Reply::Frame(frame) = reply else { return None };
+            frame
+                .events
+                .iter()
+                .any(|it| it.source == entity && matches!(it.kind, Some(event::Kind::Used(_))))
+                .then_some(())
+        })
+    }
+
     /// Reports one step, on the ground. The server corrects it if it is too long or blocked.
     pub fn step_to(&mut self, x: f32, y: f32) -> Result<()> {
-        let step = self.in_world()?.step_to(x, y, None);
+        self.move_to(x, y, None)
+    }
+
+    /// Reports one step, at a height if one is given.
+    pub fn move_to(&mut self, x: f32, y: f32, z: Option<f32>) -> Result<()> {
+        let step = self.in_world()?.step_to(x, y, z);
         self.send(Request::Move(step))
     }
 }

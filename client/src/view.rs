@@ -13,6 +13,10 @@ pub struct Known {
     pub entry: u32,
     pub level: u32,
     pub dead: bool,
+    /// Of an object.
+    pub display: u32,
+    pub size: f32,
+    pub open: bool,
     /// As last sent. While it has a path, `position_at` says where it has got to.
     pub position: Position,
     pub path: Option<Path>,
@@ -21,7 +25,7 @@ pub struct Known {
 
 impl Known {
     fn new(entity: &Entity, time_ms: u64) -> Self {
-        let Entity { id, entry, level, dead, .. } = *entity;
+        let Entity { id, entry, level, dead, display, size, open, .. } = *entity;
         let (position, path) = (entity.position.unwrap_or_default(), entity.path.clone());
         Self {
             id,
@@ -30,6 +34,9 @@ impl Known {
             entry,
             level,
             dead,
+            display,
+            size,
+            open,
             position,
             path,
             path_started_ms: time_ms,
@@ -109,6 +116,7 @@ impl View {
                 (entity.path, entity.path_started_ms) = (update.path.clone(), frame.time_ms);
             }
             entity.dead = update.dead.unwrap_or(entity.dead);
+            entity.open = update.open.unwrap_or(entity.open);
         }
         for &packed in &frame.moves {
             let id = packed_move::entity(packed);

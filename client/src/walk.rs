@@ -1,17 +1,14 @@
-//! Walking to a point at the allowed speed, round what is in the way.
+//! Walking to a point at the allowed speed, along the path that the server gives.
 
-use crate::route::Chart;
 use crate::{Client, Error, Player, Result};
+use gridrealm_proto::{PathOutcome, Position};
 use std::time::{Duration, Instant};
 
-const STEP: Duration = Duration::from_millis(100);
-/// A new patch of ground is asked for this many yards from the last one's centre.
-const PATCH_REACH: f32 = 10.0;
-/// Keeps a fast walker under the server's limit on ground requests.
-const PATCH_INTERVAL: Duration = Duration::from_millis(300);
-/// A walk that gets no nearer for this many steps is given up.
-const MAX_DETOUR_STEPS: u32 = 300;
-const MAX_CORRECTIONS: u32 = 5;
+pub(crate) const STEP: Duration = Duration::from_millis(100);
+/// Keeps a path of many short legs under the server's limit on moves.
+const SHORTEST_STEP: Duration = Duration::from_millis(20);
+/// A walk is given up after this many corrections, or paths that bring it no nearer.
+const MAX_SETBACKS: u32 = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Progress {
@@ -22,96 +19,75 @@ pub enum Progress {
 }
 
 pub struct Walk {
-    goal: (f32, f32),
-    chart: Chart,
+    goal: (f32, f32, Option<f32>),
     /// Last first.
-    route: Vec<(f32, f32)>,
-    last_patch: Option<((f32, f32), Instant)>,
+    route: Vec<Position>,
+    /// Whether the route ends at the goal.
+    is_complete: bool,
     /// The player as of the last step.
     before: Player,
-    corrections: u32,
-    /// The least distance to the goal so far, and the steps since.
-    nearest: (f32, u32),
+    setbacks: u32,
+    /// The least distance to the goal at which a route was asked for.
+    nearest: f32,
 }
 
 impl Walk {
-    pub fn new(client: &mut Client, x: f32, y: f32) -> Result<Self> {
+    /// `z` picks a storey.
+    pub fn new(client: &mut Client, x: f32, y: f32, z: Option<f32>) -> Result<Self> {
         if !(x.abs() < 1e5 && y.abs() < 1e5) {
             return Err(Error::Impossible(format!("{x}, {y} is not on the map")));
         }
         client.run_for(Duration::ZERO)?;
         let before = client.in_world()?.clone();
-        Ok(Self {
-            goal: (x, y),
-            chart: Chart::default(),
-            route: Vec::new(),
-            last_patch: None,
-            before,
-            corrections: 0,
-            nearest: (f32::MAX, 0),
-        })
+        Ok(Self { goal: (x, y, z), route: Vec::new(), is_complete: false, before, setbacks: 0, nearest: f32::MAX })
     }
 
     /// Takes about a tenth of a second.
     pub fn step(&mut self, client: &mut Client) -> Result<Progress> {
-        let (started, player) = (Instant::now(), client.in_world()?.clone());
-        let is_there = player.distance_to(self.goal.0, self.goal.1) < 1e-3;
-        let needs_patch = is_there || self.last_patch.is_none_or(|((x, y), _)| player.distance_to(x, y) > PATCH_REACH);
-        if needs_patch && self.last_patch.is_some_and(|(_, at)| at.elapsed() < PATCH_INTERVAL) {
-            return client.run_for(STEP).map(|()| Progress::Walking);
-        }
-        // At the goal too, because its answer shows that the last step was taken.
-        let saw_obstacle = needs_patch && self.chart.learn(&client.ground()?);
+        let (started, (x, y, z)) = (Instant::now(), self.goal);
+        // At the goal too, because the answer shows that the last step was taken.
+        let found = self.route.is_empty().then(|| client.path(x, y, z)).transpose()?;
         let player = client.in_world()?.clone();
-        let here = (player.position.x, player.position.y);
-        if needs_patch {
-            self.last_patch = Some((here, started));
-        }
         let before = std::mem::replace(&mut self.before, player.clone());
-        let was_corrected = player.corrections > before.corrections;
-        self.corrections += u32::from(was_corrected);
-        if !was_corrected && player.move_epoch != before.move_epoch {
+        if player.corrections > before.corrections {
+            (self.route, self.is_complete, self.setbacks) = (Vec::new(), false, self.setbacks + 1);
+        } else if player.move_epoch != before.move_epoch {
             return client.wait_for_view().map(|()| Progress::Teleported);
+        } else if found.is_some() && self.is_complete {
+            return client.run_for(STEP.saturating_sub(started.elapsed())).map(|()| Progress::Arrived);
+        } else if let Some(found) = found {
+            let distance = player.distance_to(x, y);
+            self.setbacks += u32::from(distance >= self.nearest);
+            if found.outcome() == PathOutcome::Unreachable || self.setbacks > MAX_SETBACKS {
+                return Err(Error::Impossible(format!("found no way to {x}, {y}")));
+            }
+            (self.is_complete, self.nearest) = (found.outcome() == PathOutcome::Complete, self.nearest.min(distance));
+            self.route = found.points.into_iter().rev().collect();
         }
-        if is_there && !was_corrected {
-            return Ok(Progress::Arrived);
-        }
-        let distance = player.distance_to(self.goal.0, self.goal.1);
-        self.nearest = if distance < self.nearest.0 { (distance, 0) } else { (self.nearest.0, self.nearest.1 + 1) };
-        let is_hopeless = self.corrections >= MAX_CORRECTIONS || self.nearest.1 >= MAX_DETOUR_STEPS;
-        if is_hopeless || saw_obstacle || was_corrected || self.route.is_empty() {
-            let route = self.chart.route(here, self.goal).filter(|_| !is_hopeless);
-            self.route =
-                route.ok_or_else(|| Error::Impossible(format!("found no way to {}, {}", self.goal.0, self.goal.1)))?;
-        }
-        let (x, y) = self.advance(here, (player.speed * STEP.as_secs_f32()).min(PATCH_REACH / 2.0));
-        client.step_to(x, y)?;
-        client.run_for(STEP.saturating_sub(started.elapsed())).map(|()| Progress::Walking)
+        let pause = self.advance(client, &player)?;
+        client.run_for(pause.saturating_sub(started.elapsed())).map(|()| Progress::Walking)
     }
 
-    /// Goes `yards` along the route. A step longer than a tile ends at a bend, so as not to cut across a wall.
-    fn advance(&mut self, (mut x, mut y): (f32, f32), mut yards: f32) -> (f32, f32) {
-        let stops_at_bends = yards > 1.0;
-        while let Some(&(to_x, to_y)) = self.route.last() {
-            let length = (to_x - x).hypot(to_y - y);
-            if length > yards {
-                return (x + (to_x - x) * yards / length, y + (to_y - y) * yards / length);
-            }
-            self.route.pop();
-            let goes_straight_on =
-                self.route.last().is_some_and(|next| (next.0 - to_x, next.1 - to_y) == (to_x - x, to_y - y));
-            (x, y, yards) = (to_x, to_y, yards - length);
-            if stops_at_bends && !goes_straight_on {
-                break;
-            }
-        }
-        (x, y)
+    /// Takes one step, which ends at any bend so as not to cut across a wall. Gives the time that it is worth.
+    fn advance(&mut self, client: &mut Client, player: &Player) -> Result<Duration> {
+        let Some(&to) = self.route.last() else { return Ok(STEP) };
+        let (from, length, stride) =
+            (player.position, player.distance_to(to.x, to.y), player.speed * STEP.as_secs_f32());
+        let between = |from: f32, to: f32| if length <= stride { to } else { from + (to - from) * stride / length };
+        client.step_to(between(from.x, to.x), between(from.y, to.y))?;
+        client.in_world()?.position.z = between(from.z, to.z);
+        self.route.pop_if(|_| length <= stride);
+        Ok(STEP.mul_f32(length.min(stride) / stride).max(SHORTEST_STEP))
     }
 }
 
 impl Client {
     pub fn walk_to(&mut self, x: f32, y: f32) -> Result<Progress> {
-        let mut walk = Walk::new(self, x, y)?;
+        self.walk_to_storey(x, y, None)
+    }
+
+    pub fn walk_to_storey(&mut self, x: f32, y: f32, z: Option<f32>) -> Result<Progress> {
+        let mut walk = Walk::new(self, x, y, z)?;
         loop {
             match walk.step(self)? {
                 Progress::Walking => {}

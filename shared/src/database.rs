@@ -45,7 +45,10 @@ impl Kind {
         match self {
             Self::Auth => &[include_str!("../../sql/auth/0001_initial.sql")],
             Self::Characters => &[include_str!("../../sql/characters/0001_initial.sql")],
-            Self::World => &[include_str!("../../sql/world/0001_initial.sql")],
+            Self::World => &[
+                include_str!("../../sql/world/0001_initial.sql"),
+                include_str!("../../sql/world/0002_solid_worlds.sql"),
+            ],
         }
     }
 

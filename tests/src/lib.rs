@@ -3,6 +3,7 @@
 pub mod map_files;
 mod process;
 mod realm;
+pub mod scenes;
 
 pub use process::{Process, binary, eventually};
 pub use realm::{PASSWORD, Realm, Site};

@@ -80,7 +80,7 @@ pub fn mir2(variant: u8, width: u16, height: u16, kind: impl Fn(u16, u16) -> Til
         let (byte, bit) = match kind(x, y) {
             TileKind::Walkable => (0, 0),
             TileKind::HighWall => high,
-            TileKind::LowWall => low,
+            TileKind::LowWall | TileKind::Gap => low,
         };
         let cell = file.len();
         file.extend(&open_cell);

@@ -4,12 +4,17 @@
 //! - `mir2/server/Maps/11.map`, Crystal's Tao village
 //! - `trinitycore/{.,current,cmangos}/maps/`: terrain files, those of map 529 among them, and an `expected.tsv`
 //!   with `file`, `x`, `y`, `height`, `area`, `liquid_flags`, `liquid_level` and `min_height`
+//! - `trinitycore/{.,current,cmangos}/{vmaps,mmaps}/`: collision and navmesh files, with `expected.tsv` and
+//!   `expected-floor.tsv` as the tests below read them
+//! - `meshes/`: Recast's `dungeon.obj` and `nav_test.obj`, each with a `.los.tsv` and a `.path.tsv`
+//! - `movingai/`: `.map` and `.map.scen` files, listed in an `expected.tsv`
+//! - `tiled/expected.tsv`: as for `mir2`
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use gridrealm_client::load::{Plan, Roaming, Swarm};
 use gridrealm_client::{Client, Progress};
-use gridrealm_spatial::GridCoord;
-use gridrealm_spatial::terrain::{TerrainFolder, TerrainTile};
+use gridrealm_spatial::terrain::{Blockers, TerrainTile};
+use gridrealm_spatial::{Course, DataDir, GridCoord, Ground, Rect, Search, parse_file};
 use gridrealm_tests::{Realm, Site};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -39,16 +44,23 @@ fn agrees(found: Option<f32>, expected: &str) -> bool {
 
 #[test]
 #[ignore = "needs CORPUS"]
-fn every_mir_map_has_its_expected_figures() {
+fn every_mir_and_tiled_map_has_its_expected_figures() {
     let site = Site::default();
-    for mut row in table(&corpus("mir2/expected.tsv")) {
-        let file = corpus("mir2").join(row.remove("file").unwrap());
+    let rows =
+        |folder: &'static str| table(&corpus(folder).join("expected.tsv")).into_iter().map(move |row| (folder, row));
+    for (folder, mut row) in rows("mir2").chain(rows("tiled")) {
+        let file = corpus(folder).join(row.remove("file").unwrap());
         let facts = site.run("worldtool", &["inspect", file.to_str().unwrap(), "--json"], "").unwrap();
         let facts: serde_json::Value = serde_json::from_str(&facts).unwrap();
         // What Crystal's server would count by mistake.
         row.remove("door_crystal_server");
         for (figure, expected) in row {
-            assert_eq!(facts[&figure].to_string(), expected, "{figure} of {}", file.display());
+            assert_eq!(
+                facts.get(&figure).unwrap().to_string().replace("null", "-"),
+                expected,
+                "{figure} of {}",
+                file.display()
+            );
         }
     }
 }
@@ -59,7 +71,7 @@ fn every_terrain_point_has_its_expected_figures() {
     let site = Site::default();
     for folder in ["maps", "current/maps", "cmangos/maps"].map(|folder| corpus("trinitycore").join(folder)) {
         for row in table(&folder.join("expected.tsv")) {
-            let (tile, file) = (TerrainTile::load(&folder.join(&row["file"])).unwrap(), &row["file"]);
+            let (tile, file) = (parse_file(&folder.join(&row["file"]), TerrainTile::parse).unwrap(), &row["file"]);
             let point = Vec2::new(row["x"].parse().unwrap(), row["y"].parse().unwrap());
             let liquid = tile.liquid(point);
             assert!(agrees(tile.height(point), &row["height"]), "{row:?}");
@@ -68,9 +80,158 @@ fn every_terrain_point_has_its_expected_figures() {
             assert!(agrees(liquid.map(|liquid| liquid.level), &row["liquid_level"]), "{row:?}");
             assert!(agrees(Some(tile.flight_floor(point)), &row["min_height"]), "{row:?}");
 
-            let arguments = ["query", "height", folder.parent().unwrap().to_str().unwrap(), "--map", &file[..3]];
-            let answer = site.run("worldtool", &arguments, &format!("{}\t{}\t9000\n", point.x, point.y)).unwrap();
-            assert!(agrees(answer.trim().parse().ok(), &row["height"]), "worldtool says {answer} for {row:?}");
+            let answer = query(&site, "height", &folder.join(file), &[], &format!("{}\t{}\t9000\n", point.x, point.y));
+            assert!(agrees(answer[0].parse().ok(), &row["height"]), "worldtool says {answer:?} for {row:?}");
+        }
+    }
+}
+
+fn query(site: &Site, question: &str, source: &Path, more: &[&str], input: &str) -> Vec<String> {
+    let answers =
+        site.run("worldtool", &[&["query", question, source.to_str().unwrap()], more].concat(), input).unwrap();
+    answers.lines().map(String::from).collect()
+}
+
+fn point(row: &HashMap<String, String>, ending: &str) -> Vec3 {
+    Vec3::from_array(["x", "y", "z"].map(|axis| row[&format!("{axis}{ending}")].parse().unwrap()))
+}
+
+/// Each row of a table under `trinitycore/` whose map is in `data`, with that map loaded.
+fn on_real_maps(data: &str, file: &str, mut check: impl FnMut(&Ground, &HashMap<String, String>)) {
+    let (folder, rows) = (DataDir::at(corpus("trinitycore").join(data)), table(&corpus("trinitycore").join(file)));
+    for rows in rows.chunk_by(|a, b| a["map"] == b["map"]).filter(|rows| data != "current" || rows[0]["map"] == "529") {
+        let files = folder.open_map(rows[0]["map"].parse().unwrap()).unwrap();
+        let near = files
+            .grids()
+            .unwrap()
+            .into_iter()
+            .flat_map(|grid| GridCoord::covering(grid.bounds().footprint().grown(99.0)));
+        let ground = files.load(near.collect::<std::collections::BTreeSet<_>>()).unwrap();
+        rows.iter().for_each(|row| check(&ground, row));
+    }
+}
+
+#[test]
+#[ignore = "needs CORPUS"]
+fn real_collision_files_give_their_expected_sight_hits_floors_and_liquids() {
+    for (data, file) in
+        [(".", "vmaps/expected.tsv"), ("current", "vmaps/expected.tsv"), ("cmangos", "cmangos/vmaps/expected.tsv")]
+    {
+        on_real_maps(data, file, |ground, row| {
+            let (from, to) = (point(row, "1"), point(row, "2"));
+            assert_eq!(ground.sees_past(from, to, Blockers::Models).to_string(), row["los"], "{row:?}");
+            assert_eq!(ground.sees_past(from, to, Blockers::Buildings).to_string(), row["los_ignoring_m2"], "{row:?}");
+            assert!(
+                agrees(
+                    ground.first_hit(from, to, Blockers::Models).map(|hit| hit.distance(from)),
+                    &row["hit_distance"]
+                ),
+                "{row:?}"
+            );
+        });
+    }
+    for data in [".", "current"] {
+        on_real_maps(data, "vmaps/expected-floor.tsv", |ground, row| {
+            let at = point(row, "");
+            assert!(
+                agrees(ground.first_hit(at, at - Vec3::Z * 50.0, Blockers::Models).map(|hit| hit.z), &row["floor"]),
+                "{row:?}"
+            );
+            let liquid = ground.terrain().unwrap().interior(at).and_then(|interior| interior.liquid);
+            assert!(agrees(liquid.map(|it| it.0 as f32), &row["liquid_type"]), "{liquid:?} for {row:?}");
+            assert!(agrees(liquid.map(|it| it.1), &row["liquid_level"]), "{liquid:?} for {row:?}");
+        });
+    }
+}
+
+#[test]
+#[ignore = "needs CORPUS"]
+fn real_navmeshes_give_their_expected_heights_and_paths() {
+    for data in [".", "current"] {
+        let (mut ours, mut detours) = (0.0, 0.0);
+        on_real_maps(data, &format!("{data}/mmaps/expected.tsv"), |ground, row| {
+            let [from, to] = ["1", "2"].map(|end| {
+                let found = ground.terrain().unwrap().nav.nearest(point(row, end), u8::MAX).unwrap().point;
+                assert!(
+                    (found.z - row[&format!("mesh_z{end}")].parse::<f32>().unwrap()).abs() <= 0.5,
+                    "{found} for {row:?}"
+                );
+                found
+            });
+            let path = ground.path(from, to, Search::THOROUGH);
+            assert_eq!(path.is_complete().to_string(), row["reachable"], "{row:?}");
+            if let Ok(expected) = row["length_xy"].parse::<f32>() {
+                let length: f32 = path.legs().map(|(from, to)| from.truncate().distance(to.truncate())).sum();
+                assert!(length <= expected * 1.15 + 1.0, "{length} for {row:?}");
+                (ours, detours) = (ours + length, detours + expected);
+            }
+        });
+        assert!(ours <= detours, "{ours} against {detours}");
+    }
+}
+
+#[test]
+#[ignore = "needs CORPUS"]
+fn real_meshes_give_their_expected_sight_and_paths_that_a_player_may_walk() {
+    for name in ["dungeon", "nav_test"] {
+        let (site, mesh) = (Site::default(), corpus(&format!("meshes/{name}.obj")));
+        let ask = |question: &str| {
+            let file = mesh.with_extension(format!("{question}.tsv"));
+            let (answers, rows) =
+                (query(&site, question, &mesh, &[], &std::fs::read_to_string(&file).unwrap()), table(&file));
+            assert_eq!(answers.len(), rows.len());
+            answers.into_iter().zip(rows).collect::<Vec<_>>()
+        };
+        ask("los").iter().for_each(|(answer, row)| assert_eq!(*answer, row["clear"], "{row:?}"));
+        let paths = ask("path");
+        let connected = paths.iter().filter(|(answer, _)| answer != "-1");
+        let lengths: Vec<_> =
+            connected.map(|(ours, row)| Vec2::new(ours.parse().unwrap(), row["length"].parse().unwrap())).collect();
+        let total: Vec2 = lengths.iter().sum();
+        assert!(
+            lengths.len() * 100 >= paths.len() * 98 && total.x <= total.y * 1.02,
+            "{} paths, {total}",
+            lengths.len()
+        );
+
+        site.run("worldtool", &["build", mesh.to_str().unwrap(), "--map", "1"], "").unwrap();
+        let files = DataDir::at(site.path().join("data")).open_map(1).unwrap();
+        let ground = files.load(GridCoord::covering(Rect::around(Vec2::ZERO, 99.0))).unwrap();
+        let is_walked = |(_, row): &&(String, HashMap<String, String>)| {
+            let [from, to] = ["1", "2"].map(|end| point(row, end)).map(|it| Vec3::new(it.x, -it.z, it.y));
+            let path = ground.path(from, to, Search::ROUTINE);
+            let end = path.points[1..]
+                .iter()
+                .try_fold(from, |here, to| ground.walk(here, to.truncate(), &mut Course::default()));
+            end.is_some_and(|end| end.distance(path.end()) < 1.0)
+        };
+        let walked = paths.iter().filter(is_walked).count();
+        assert!(walked * 100 >= paths.len() * 98, "only {walked} paths of {name} pass the movement checks");
+    }
+}
+
+#[test]
+#[ignore = "needs CORPUS"]
+fn every_benchmark_grid_path_has_its_optimal_length() {
+    let site = Site::default();
+    for row in table(&corpus("movingai/expected.tsv")) {
+        let map = corpus("movingai").join(&row["file"]);
+        let facts = site.run("worldtool", &["inspect", map.to_str().unwrap(), "--json"], "").unwrap();
+        assert!(facts.contains(&format!(
+            r#""width":{},"height":{},"walkable":{},"#,
+            row["width"], row["height"], row["passable"]
+        )));
+        let text = std::fs::read_to_string(map.with_added_extension("scen")).unwrap();
+        let problems: Vec<Vec<_>> =
+            text.lines().map(|line| line.split_whitespace().collect()).filter(|it: &Vec<_>| it.len() == 9).collect();
+        let answers =
+            query(&site, "path", &map, &[], &problems.iter().map(|it| it[4..8].join("\t") + "\n").collect::<String>());
+        assert_eq!(answers.len().to_string(), row["scenarios"]);
+        for (answer, problem) in answers.iter().zip(problems) {
+            assert!(
+                (answer.parse::<f64>().unwrap() - problem[8].parse::<f64>().unwrap()).abs() <= 0.01,
+                "{answer} for {problem:?}"
+            );
         }
     }
 }
@@ -121,7 +282,7 @@ fn bots_walk_across_a_seam_of_real_terrain() {
         let realm = site.add_map(&["529", "Arathi Basin", "--start", "1180,1050"]).start();
         let height = walk_in_sight(&mut realm.join("Walker"), &mut realm.join("Watcher"), to);
         let ground =
-            TerrainFolder::open(&data, 529).unwrap().load(GridCoord::of(to)).unwrap().unwrap().height(to).unwrap();
+            DataDir::at(&data).open_map(529).unwrap().load([GridCoord::of(to)]).unwrap().lowest_floor(to).unwrap();
         assert!((height - ground).abs() <= 1.0 / 16.0);
         roam(&realm);
     }

@@ -30,6 +30,7 @@ pub enum Limit {
     Characters,
     Chat,
     Selections,
+    Paths,
     Ground,
 }
 
@@ -43,6 +44,7 @@ impl Limit {
             Rate::per_second(4, 40),
             Rate::per_second(20, 200),
             Rate::per_second(20, 100),
+            Rate::per_second(10, 50),
             Rate::per_second(4, 20),
         ];
         RATES[self as usize]
@@ -59,7 +61,8 @@ pub fn rule(message: &Kind) -> Rule {
     use {Class::*, State::*};
     let (class, state, limit) = match message {
         Kind::Move(_) => (Map, InWorld, Limit::Moves),
-        Kind::Select(_) => (Map, InWorld, Limit::Selections),
+        Kind::Select(_) | Kind::UseObject(_) => (Map, InWorld, Limit::Selections),
+        Kind::PathRequest(_) => (Map, InWorld, Limit::Paths),
         Kind::GroundRequest(_) => (Map, InWorld, Limit::Ground),
         Kind::Chat(chat) if is_speech(chat) => (Map, InWorld, Limit::Chat),
         Kind::Chat(_) => (Session, InWorld, Limit::Chat),

@@ -33,6 +33,7 @@ pub struct Settings {
     pub demo_world: bool,
     pub password_cost: Cost,
     pub terrain_rules: Rules,
+    /// For tile maps and vector layers.
     pub tile_rules: Rules,
     pub console: bool,
     pub debug_commands: bool,
@@ -50,7 +51,7 @@ impl Settings {
             motd: conf.text("Motd"),
             characters_per_account: conf.number("CharactersPerRealm", 1..=1000)?,
             disconnect_grace: conf.millis("DisconnectGraceTime", 0..=3_600_000)?,
-            data_dir: PathBuf::from(".").join(conf.text("DataDir")),
+            data_dir: conf.data_dir(),
             auth: Database::from_conf(Kind::Auth, conf)?,
             characters: Database::from_conf(Kind::Characters, conf)?,
             world: Database::from_conf(Kind::World, conf)?,

@@ -150,6 +150,10 @@ impl Conf {
         self.convert(key, expected, |text| text.parse().ok().filter(|number| range.contains(number)))
     }
 
+    pub fn data_dir(&self) -> std::path::PathBuf {
+        Path::new(".").join(self.text("DataDir"))
+    }
+
     pub fn flag(&self, key: &str) -> Result<bool> {
         self.convert(key, "1 or 0", |text| Value::from(text).into_bool().ok())
     }

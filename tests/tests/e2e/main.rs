@@ -2,6 +2,7 @@
 
 mod auth;
 mod bad_clients;
+mod building;
 mod chat;
 mod clock_jump;
 mod commands;
@@ -10,6 +11,7 @@ mod faults;
 mod map_files;
 mod secure_transport;
 mod sessions;
+mod solid;
 mod start_up;
 mod storage;
 mod terminal;
@@ -39,6 +41,12 @@ fn sees(client: &mut Client, name: &str, is_there: bool) {
     client
         .wait_until(&format!("{name} in view: {is_there}"), |it| it.view.named(name).next().is_some() == is_there)
         .unwrap();
+}
+
+#[track_caller]
+fn entity_named(client: &mut Client, name: &str) -> u32 {
+    sees(client, name, true);
+    client.view.named(name).next().unwrap().id
 }
 
 fn heard(client: &Client) -> Vec<&str> {

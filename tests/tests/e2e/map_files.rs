@@ -92,7 +92,7 @@ fn worldtool_inspects_and_answers_heights() {
             .collect();
         assert_eq!(answers, [Some(10.0), None, None]);
     }
-    assert!(tool("query height data --map 1", "1\t2\t3\n1,5\t2\t3\n").unwrap_err().contains("line 2: \"1,5\""));
+    assert!(tool("query height data --map 1", "1\t2\t3\n1,5\t2\t3\n").unwrap_err().contains("line 2: x is \"1,5\""));
     assert!(tool("query height data --map 1", "y\tx\tz\n1\t2\t3\n").unwrap_err().contains("in that order"));
     assert!(tool("query height data --map 2", "").unwrap_err().contains("002XXYY.map"));
     assert!(tool("add-map 2 Town --tiles town.map --start 1,0", "").unwrap_err().contains("cannot stand"));

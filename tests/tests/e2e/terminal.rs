@@ -16,9 +16,11 @@ fn the_demo_tour_passes_as_saved_on_windows() {
 #[test]
 fn a_script_stops_at_its_first_failure_and_names_the_line() {
     let realm = Realm::demo();
-    for (line, cause) in
-        [("expect error where", "expected an error"), ("walk north", "two numbers"), ("expect see Dragon", "in vain")]
-    {
+    for (line, cause) in [
+        ("expect error where", "expected an error"),
+        ("walk north", "the numbers X and Y"),
+        ("expect see Dragon", "in vain"),
+    ] {
         realm.site.put("script.txt", format!("join Ann secret1\n\n{line}\nsay unreachable").as_bytes());
         let error = worldclient(&realm, &["script", "data/script.txt"], "").unwrap_err();
         assert!(error.contains("script.txt line 3") && error.contains(cause), "{error}");

@@ -2,7 +2,8 @@
 
 use crate::{Destination, GameTime};
 use glam::Vec2;
-use gridrealm_spatial::terrain::TerrainTile;
+use gridrealm_spatial::collision::Model;
+use gridrealm_spatial::terrain::GridData;
 use gridrealm_spatial::{GridCoord, Ground};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -15,6 +16,7 @@ pub struct MapSetup {
     pub id: MapId,
     pub name: String,
     pub ground: Ground,
+    pub range_index: RangeIndex,
     pub portals: Vec<Portal>,
     /// Where the spawns flagged active are; their grids load at once.
     pub active_spawns: Vec<Vec2>,
@@ -23,6 +25,14 @@ pub struct MapSetup {
     pub rules: Rules,
     pub seed: u64,
     pub now: GameTime,
+}
+
+/// How a map finds the entities near a point.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum RangeIndex {
+    #[default]
+    Cells,
+    Quadtree,
 }
 
 /// The conf keys that a map needs. Distances are in yards.
@@ -47,6 +57,8 @@ pub struct Rules {
 #[derive(Clone, Debug)]
 pub struct Portal {
     pub centre: Vec2,
+    /// Without it, at any height.
+    pub z: Option<f32>,
     pub radius: f32,
     pub target: Destination,
 }
@@ -65,6 +77,8 @@ pub struct Spawn {
     pub id: SpawnId,
     pub template: Arc<CreatureTemplate>,
     pub home: Vec2,
+    /// Picks a storey. Without it, the lowest.
+    pub z: Option<f32>,
     pub facing: f32,
     pub respawn_delay: Duration,
     /// Zero stands still.
@@ -73,9 +87,43 @@ pub struct Spawn {
     pub active: bool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ObjectKind {
+    Door {
+        resets_after: Option<Duration>,
+    },
+    /// Using it is shown to all, and does nothing else.
+    Usable,
+    Decoration,
+}
+
+#[derive(Debug)]
+pub struct ObjectTemplate {
+    pub entry: u32,
+    pub name: String,
+    pub kind: ObjectKind,
+    pub display: u32,
+    /// The scale of its model.
+    pub size: f32,
+}
+
+#[derive(Clone)]
+pub struct ObjectSpawn {
+    pub id: SpawnId,
+    pub template: Arc<ObjectTemplate>,
+    pub model: Option<Arc<Model>>,
+    pub spot: Vec2,
+    /// Without it, on the lowest floor.
+    pub z: Option<f32>,
+    pub facing: f32,
+    pub starts_open: bool,
+}
+
 /// The answer to `Output::LoadGrid`.
 pub struct GridContent {
     pub grid: GridCoord,
-    pub terrain: Option<Arc<TerrainTile>>,
+    /// Without it a grid of terrain stays closed.
+    pub data: Option<Arc<GridData>>,
     pub spawns: Vec<Spawn>,
+    pub objects: Vec<ObjectSpawn>,
 }

@@ -1,12 +1,13 @@
 //! Everything that has a place on a map, in dense storage behind generational keys.
 
 use crate::creatures::Creature;
+use crate::objects::Object;
 use crate::players::Player;
-use crate::{GameTime, Map};
+use crate::{GameTime, Map, RangeIndex};
 use glam::{Vec2, Vec3};
 use gridrealm_proto::packed_move::MAX_ENTITY_ID;
 use gridrealm_proto::{self as proto, EntityKind};
-use gridrealm_spatial::CellCoord;
+use gridrealm_spatial::{CellCoord, Quadtree, Rect};
 use rustc_hash::FxHashMap;
 use slotmap::SlotMap;
 
@@ -38,6 +39,7 @@ pub(crate) struct Entity {
 pub(crate) enum Role {
     Player(Player),
     Creature(Creature),
+    Object(Box<Object>),
 }
 
 impl Entity {
@@ -49,34 +51,66 @@ impl Entity {
         if let Role::Creature(creature) = &self.role { Some(creature) } else { None }
     }
 
+    pub fn object(&self) -> Option<&Object> {
+        if let Role::Object(object) = &self.role { Some(object) } else { None }
+    }
+
     pub fn pose_at(&self, now: GameTime) -> Pose {
-        let walk = self.creature().and_then(Creature::walk);
-        Pose { point: walk.map_or(self.pose.point, |walk| walk.point_at(now)), ..self.pose }
+        self.creature().and_then(Creature::walk).map_or(self.pose, |walk| walk.pose_at(now))
     }
 
     fn keeps_cells_awake(&self) -> bool {
-        self.creature().is_none_or(|creature| creature.spawn.active)
+        self.player().is_some() || self.creature().is_some_and(|creature| creature.spawn.active)
     }
 
-    /// Fills in a create, keeping its buffers.
+    pub fn name(&self) -> &String {
+        match &self.role {
+            Role::Player(player) => &player.character.name,
+            Role::Creature(creature) => &creature.spawn.template.name,
+            Role::Object(object) => &object.spawn.template.name,
+        }
+    }
+
+    /// Fills in a create, keeping its name's buffer.
     pub fn describe(&self, now: GameTime, create: &mut proto::Entity) {
-        let (kind, name, entry, level, dead) = match &self.role {
-            Role::Player(player) => (EntityKind::Player, &player.character.name, 0, player.character.level, false),
+        let (position, path) = (Some(self.pose_at(now).into()), self.path(now));
+        *create =
+            proto::Entity { id: self.id, name: std::mem::take(&mut create.name), position, path, ..Default::default() };
+        create.name.clone_from(self.name());
+        let kind = match &self.role {
+            Role::Player(player) => {
+                create.level = player.character.level;
+                EntityKind::Player
+            }
             Role::Creature(creature) => {
-                let template = &creature.spawn.template;
-                (EntityKind::Creature, &template.name, template.entry, creature.level, creature.is_dead())
+                (create.entry, create.level, create.dead) =
+                    (creature.spawn.template.entry, creature.level, creature.is_dead());
+                EntityKind::Creature
+            }
+            Role::Object(object) => {
+                let template = &object.spawn.template;
+                (create.entry, create.display, create.size, create.open) =
+                    (template.entry, template.display, template.size, object.is_open);
+                EntityKind::Object
             }
         };
-        create.name.clone_from(name);
-        (create.id, create.kind, create.entry, create.level, create.dead) = (self.id, kind.into(), entry, level, dead);
-        create.position = Some(self.pose_at(now).into());
-        create.path = self.path();
+        create.set_kind(kind);
     }
 
-    pub fn path(&self) -> Option<proto::Path> {
+    pub fn path(&self, now: GameTime) -> Option<proto::Path> {
         let walk = self.creature()?.walk()?;
-        Some(proto::Path { points: vec![Pose { point: walk.to, ..self.pose }.into()], speed: walk.speed })
+        Some(proto::Path { points: walk.ahead(now).map(Into::into).collect(), speed: walk.speed })
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Among {
+    Players,
+    All,
+}
+
+fn spot_of(pose: Pose) -> Rect {
+    Rect::around(pose.point.truncate(), 0.0)
 }
 
 #[derive(Default)]
@@ -84,9 +118,15 @@ pub(crate) struct Entities {
     pub all: SlotMap<Key, Entity>,
     by_id: FxHashMap<u32, Key>,
     last_id: u32,
+    /// If the map has chosen it. The cells are kept in any case, since they say what is awake.
+    quadtree: Option<Quadtree<Key>>,
 }
 
 impl Entities {
+    pub fn new(index: RangeIndex) -> Self {
+        Self { quadtree: (index == RangeIndex::Quadtree).then(Quadtree::default), ..Self::default() }
+    }
+
     pub fn by_id(&self, id: u32) -> Option<Key> {
         self.by_id.get(&id).copied()
     }
@@ -101,6 +141,10 @@ impl Entities {
 
     pub fn creature_mut(&mut self, key: Key) -> Option<&mut Creature> {
         if let Role::Creature(creature) = &mut self.all.get_mut(key)?.role { Some(creature) } else { None }
+    }
+
+    pub fn object_mut(&mut self, key: Key) -> Option<&mut Object> {
+        if let Role::Object(object) = &mut self.all.get_mut(key)?.role { Some(object) } else { None }
     }
 
     /// Ids go round in a circle, so a stale one names nothing for millions of spawns.
@@ -123,6 +167,7 @@ impl Map {
         let audience = entity.player().map_or(0, Player::audience);
         let key = self.entities.all.insert(entity);
         self.entities.by_id.insert(id, key);
+        self.entities.quadtree.iter_mut().for_each(|tree| tree.insert(spot_of(pose), key));
         self.grids.enter(key, cell, wakes);
         self.visibility.add(key, id, pose, audience);
         key
@@ -131,6 +176,7 @@ impl Map {
     pub(crate) fn remove_entity(&mut self, key: Key) -> Entity {
         let entity = self.entities.all.remove(key).expect("an entity is removed once");
         self.entities.by_id.remove(&entity.id);
+        self.entities.quadtree.as_mut().map(|tree| tree.remove(spot_of(entity.pose), key));
         self.grids.leave(key, entity.cell, entity.keeps_cells_awake());
         self.visibility.remove(key);
         entity
@@ -139,6 +185,7 @@ impl Map {
     /// The caller tells visibility how to show it.
     pub(crate) fn set_pose(&mut self, key: Key, pose: Pose) {
         let entity = &mut self.entities.all[key];
+        self.entities.quadtree.iter_mut().for_each(|tree| tree.relocate(spot_of(entity.pose), spot_of(pose), key));
         entity.pose = pose;
         let cell = CellCoord::of(pose.point.truncate());
         if cell != entity.cell {
@@ -146,12 +193,28 @@ impl Map {
         }
     }
 
-    /// The players within `radius` of a point, in the x-y plane.
-    pub(crate) fn players_in_range(&self, centre: Vec2, radius: f32) -> impl Iterator<Item = Key> {
-        let candidates = CellCoord::covering(centre, radius).flat_map(|cell| self.grids.wakers(cell));
-        candidates.copied().filter(move |&key| {
+    /// Those within `radius` of a point in the x-y plane. A walking creature counts where its last timer left it.
+    pub(crate) fn in_range(&self, centre: Vec2, radius: f32, among: Among) -> Vec<Key> {
+        let mut found = Vec::new();
+        let mut consider = |key: Key| {
             let entity = &self.entities.all[key];
-            entity.player().is_some() && entity.pose.point.truncate().distance_squared(centre) <= radius * radius
-        })
+            let is_near = entity.pose.point.truncate().distance_squared(centre) <= radius * radius;
+            found.extend((is_near && (among == Among::All || entity.player().is_some())).then_some(key));
+        };
+        match &self.entities.quadtree {
+            Some(quadtree) => quadtree.overlapping(Rect::around(centre, radius), consider),
+            None => {
+                let lists = if among == Among::Players { 1 } else { 2 };
+                let members = CellCoord::covering(centre, radius)
+                    .flat_map(|cell| self.grids.members(cell).into_iter().take(lists));
+                members.flatten().for_each(|&key| consider(key));
+            }
+        }
+        found
+    }
+
+    /// The ids of the entities within `radius` of a point, in no particular order.
+    pub fn entities_near(&self, centre: Vec2, radius: f32) -> impl Iterator<Item = u32> {
+        self.in_range(centre, radius, Among::All).into_iter().map(|key| self.entities.all[key].id)
     }
 }

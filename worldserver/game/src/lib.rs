@@ -9,6 +9,7 @@ mod grids;
 mod map;
 mod messages;
 mod movement;
+mod objects;
 mod players;
 mod visibility;
 

@@ -4,6 +4,7 @@ use crate::creatures::Creatures;
 use crate::entities::Entities;
 use crate::grids::{GridCounts, Grids};
 use crate::movement::Portals;
+use crate::objects::Objects;
 use crate::players::Players;
 use crate::visibility::Visibility;
 use crate::{GameTime, Input, MapId, MapSetup, Outbox, Rules};
@@ -22,8 +23,10 @@ pub struct Map {
     pub(crate) entities: Entities,
     pub(crate) players: Players,
     pub(crate) creatures: Creatures,
+    pub(crate) objects: Objects,
     pub(crate) visibility: Visibility,
     pub(crate) moves: MoveCounts,
+    pub(crate) searches_this_tick: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
@@ -36,6 +39,7 @@ pub struct MoveCounts {
 pub struct MapStats {
     pub players: usize,
     pub creatures: usize,
+    pub objects: usize,
     pub grids: GridCounts,
     /// Cells, areas and timers in use. With nobody on the map it returns to what active creatures need.
     pub bookkeeping: usize,
@@ -53,21 +57,26 @@ impl Map {
             ground: setup.ground,
             portals: Portals::new(setup.portals),
             grids: Grids::new(setup.rules.visibility_distance, &setup.active_spawns),
-            entities: Entities::default(),
+            entities: Entities::new(setup.range_index),
             players: Players::default(),
             creatures: Creatures::new(setup.respawns),
+            objects: Objects::default(),
             visibility: Visibility::new(&setup.rules, setup.now),
             moves: MoveCounts::default(),
+            searches_this_tick: 0,
             rules: setup.rules,
         }
     }
 
     /// Advances one tick, and empties `inbox`.
     pub fn update(&mut self, diff: Duration, inbox: &mut Vec<Input>, out: &mut Outbox) {
-        self.now = self.now + diff;
+        (self.now, self.searches_this_tick) = (self.now + diff, 0);
+        self.ground.update(diff);
         self.handle_inputs(inbox, out);
+        self.apply_gravity();
         self.place_travellers(out);
         self.process_respawns(out);
+        self.reset_doors();
         self.update_creatures();
         // Last, so that clients and storage only ever see a finished step.
         self.visibility.publish(self.now, &self.entities, &mut out.frames);
@@ -99,11 +108,13 @@ impl Map {
     pub fn stats(&self) -> MapStats {
         MapStats {
             players: self.players.count(),
-            creatures: self.entities.all.len() - self.players.count(),
+            creatures: self.entities.all.len() - self.players.count() - self.objects.count(),
+            objects: self.objects.count(),
             grids: self.grids.counts(),
             bookkeeping: self.grids.bookkeeping()
                 + self.visibility.bookkeeping()
                 + self.players.bookkeeping()
+                + self.objects.bookkeeping()
                 + self.creatures.bookkeeping(),
             moves: self.moves,
         }

@@ -3,7 +3,7 @@
 use crate::{
     Character, CharacterId, ClientId, Destination, Frames, GameTime, GridContent, Location, Spawn, SpawnId, Traveller,
 };
-use gridrealm_proto::{Channel, Move};
+use gridrealm_proto::{Channel, Move, PathRequest};
 use gridrealm_spatial::GridCoord;
 
 pub enum Input {
@@ -19,7 +19,9 @@ pub enum Action {
     Move(Move),
     Say(Channel, Box<str>),
     Select(u32),
+    Use(u32),
     SendGround,
+    SendPath(PathRequest),
     /// Gives the player's view, afresh, to a client, or takes it away.
     Attach(Option<ClientId>),
     SetGmLevel(u8),
@@ -36,6 +38,8 @@ pub enum Order {
     SetHidden(bool),
     /// A multiple of the running speed.
     SetSpeed(f32),
+    SetCanFly(bool),
+    LookAtSelected,
     KillSelected,
     /// The selected corpse, or else every dead creature in sight.
     Respawn,

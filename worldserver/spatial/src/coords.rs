@@ -1,14 +1,18 @@
 //! A map is 64 x 64 grids centred on the origin, and a grid is 8 x 8 cells.
 //! As in TrinityCore's file names, indices grow as world coordinates shrink.
 
+use crate::{Bounds, Rect};
 use glam::Vec2;
 
 pub const GRIDS_PER_SIDE: u16 = 64;
+pub const GRID_COUNT: usize = (GRIDS_PER_SIDE * GRIDS_PER_SIDE) as usize;
 pub const CELLS_PER_GRID: u16 = 8;
 pub const GRID_SIZE: f64 = 1600.0 / 3.0;
 pub const CELL_SIZE: f32 = (GRID_SIZE / CELLS_PER_GRID as f64) as f32;
 /// The distance from the origin to each edge of a map.
 pub const HALF_MAP: f32 = (GRID_SIZE * 32.0) as f32;
+/// Nothing is this far from the origin on any axis, in yards; a file that says so is damaged.
+pub const MAX_COORDINATE: f32 = 100_000.0;
 const LAST_CELL: u16 = GRIDS_PER_SIDE * CELLS_PER_GRID - 1;
 
 /// False for points outside the map and for those that are not finite.
@@ -21,7 +25,7 @@ pub(crate) fn in_grids(coordinate: f32) -> f64 {
     32.0 - f64::from(coordinate) * (1.0 / GRID_SIZE)
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct GridCoord {
     pub x: u8,
     pub y: u8,
@@ -30,7 +34,31 @@ pub struct GridCoord {
 impl GridCoord {
     /// Points outside the map get the nearest grid.
     pub fn of(point: Vec2) -> Self {
-        CellCoord::of(point).grid()
+        let axis = |coordinate| (in_grids(coordinate) as u32).min(u32::from(GRIDS_PER_SIDE) - 1) as u8;
+        Self { x: axis(point.x), y: axis(point.y) }
+    }
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        Self::covering(Rect::around(Vec2::ZERO, HALF_MAP))
+    }
+
+    #[inline]
+    pub fn covering(area: Rect) -> impl Iterator<Item = Self> {
+        let (first, last) = (Self::of(area.max), Self::of(area.min));
+        let next = move |&Self { x, y }: &Self| match y < last.y {
+            true => Some(Self { x, y: y + 1 }),
+            false => (x < last.x).then_some(Self { x: x + 1, y: first.y }),
+        };
+        std::iter::successors(Some(first), next)
+    }
+
+    pub(crate) fn offset(self, (x, y): (i8, i8)) -> Option<Self> {
+        let axis = |index: u8, step| index.checked_add_signed(step).filter(|&it| u16::from(it) < GRIDS_PER_SIDE);
+        Some(Self { x: axis(self.x, x)?, y: axis(self.y, y)? })
+    }
+
+    pub fn bounds(self) -> Bounds {
+        Bounds::of([self.point(Vec2::ONE).extend(-MAX_COORDINATE), self.point(Vec2::ZERO).extend(MAX_COORDINATE)])
     }
 
     pub fn index(self) -> usize {

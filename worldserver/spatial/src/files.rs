@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 /// Far above any real map file, and low enough to hold in memory.
-const MAX_FILE_BYTES: u64 = 256 << 20;
+const MAX_FILE_BYTES: u64 = 512 << 20;
 
 #[derive(Debug, thiserror::Error)]
 pub enum FileError {
@@ -21,17 +21,19 @@ impl FileError {
     }
 }
 
-pub(crate) fn parse_file<T>(path: &Path, parse: fn(&[u8]) -> Result<T, FormatError>) -> Result<T, FileError> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|error| FileError::Io(path.into(), error))?;
-    let parsed = if bytes.len() as u64 > MAX_FILE_BYTES {
-        Err(FormatError::Invalid(format!("larger than the limit of {} MB", MAX_FILE_BYTES >> 20)))
-    } else {
-        parse(&bytes)
-    };
-    parsed.map_err(|error| FileError::Format(path.into(), error))
+pub fn read_file(path: &Path) -> Result<Vec<u8>, FileError> {
+    let failed = |error| FileError::Io(path.into(), error);
+    let (file, mut bytes) = (std::fs::File::open(path).map_err(failed)?, Vec::new());
+    if file.metadata().map_err(failed)?.len() > MAX_FILE_BYTES {
+        let limit = FormatError::Invalid(format!("larger than the limit of {} MB", MAX_FILE_BYTES >> 20));
+        return Err(FileError::Format(path.into(), limit));
+    }
+    file.take(MAX_FILE_BYTES).read_to_end(&mut bytes).map_err(failed)?;
+    Ok(bytes)
+}
+
+pub fn parse_file<T>(path: &Path, parse: impl FnOnce(&[u8]) -> Result<T, FormatError>) -> Result<T, FileError> {
+    parse(&read_file(path)?).map_err(|error| FileError::Format(path.into(), error))
 }
 
 /// `relative` under `root`, matched as Windows would: in any letter case, with either slash. An absolute

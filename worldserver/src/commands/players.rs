@@ -53,13 +53,22 @@ fn set_muted(world: &mut World, caller: &Caller, player: SessionKey, until: i64,
     )
 }
 
-pub fn set_visible(world: &mut World, caller: &Caller, mut arguments: Arguments) -> Handled {
-    let hidden = match arguments.required::<String>()?.to_lowercase().as_str() {
-        "on" => false,
-        "off" => true,
-        _ => return Err(arguments.usage()),
-    };
-    world.order(caller, caller.session()?, Order::SetHidden(hidden))
+fn is_on(mut arguments: Arguments) -> Result<bool, String> {
+    match arguments.required::<String>()?.to_lowercase().as_str() {
+        "on" => Ok(true),
+        "off" => Ok(false),
+        _ => Err(arguments.usage()),
+    }
+}
+
+pub fn set_visible(world: &mut World, caller: &Caller, arguments: Arguments) -> Handled {
+    let order = Order::SetHidden(!is_on(arguments)?);
+    world.order(caller, caller.session()?, order)
+}
+
+pub fn set_flying(world: &mut World, caller: &Caller, arguments: Arguments) -> Handled {
+    let order = Order::SetCanFly(is_on(arguments)?);
+    world.order(caller, caller.session()?, order)
 }
 
 pub fn set_speed(world: &mut World, caller: &Caller, mut arguments: Arguments) -> Handled {

@@ -14,6 +14,11 @@ pub fn gps(world: &mut World, caller: &Caller, mut arguments: Arguments) -> Hand
     world.order(caller, player?, Order::Describe)
 }
 
+pub fn line_of_sight(world: &mut World, caller: &Caller, arguments: Arguments) -> Handled {
+    arguments.finish()?;
+    world.order(caller, caller.session()?, Order::LookAtSelected)
+}
+
 pub fn go(world: &mut World, caller: &Caller, mut arguments: Arguments) -> Handled {
     let player = caller.session()?;
     if arguments.peek().is_some_and(|word| word.eq_ignore_ascii_case("xyz")) {

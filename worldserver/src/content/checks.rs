@@ -2,18 +2,15 @@
 //! server goes on, as long as new characters have somewhere to start.
 
 use super::Content;
-use super::grids::load_terrain;
 use super::rows::Columns;
-use super::sources::Source;
 use anyhow::{Result, ensure};
 use gridrealm_game::{Destination, MapId};
-use gridrealm_spatial::GridCoord;
 use gridrealm_spatial::coords::HALF_MAP;
-use gridrealm_spatial::terrain::TerrainTile;
+use gridrealm_spatial::{GridCoord, Ground, MapFiles};
 use tracing::warn;
 
-/// The tile that was needed last.
-type Cache = Option<((MapId, GridCoord), Option<TerrainTile>)>;
+/// The ground that was needed last, with one grid loaded.
+type Cache = Option<((MapId, GridCoord), Ground)>;
 
 impl Content {
     pub(super) async fn check(&mut self) -> Result<()> {
@@ -41,18 +38,21 @@ impl Content {
         for (target, row) in targets {
             self.leads_somewhere(target, &row, &mut cache);
         }
-        self.name_stray_spawns().await
+        self.name_stray_spawns("creature").await?;
+        self.name_stray_spawns("gameobject").await
     }
 
-    fn leads_somewhere(&self, &Destination { map, spot, .. }: &Destination, row: &str, cache: &mut Cache) -> bool {
-        let has_ground = |source: &Source| match source {
-            Source::Tiles(tiles) => tiles.is_walkable(spot),
-            terrain => {
-                let wanted = (map, GridCoord::of(spot));
-                cache.take_if(|(cached, _)| *cached != wanted);
-                let (_, tile) = cache.get_or_insert_with(|| (wanted, load_terrain(terrain, map, wanted.1)));
-                tile.as_ref().is_some_and(|tile| tile.height(spot).is_some())
-            }
+    fn leads_somewhere(&self, &Destination { map, spot, z, .. }: &Destination, row: &str, cache: &mut Cache) -> bool {
+        let has_ground = |files: &MapFiles| {
+            let wanted @ (_, grid) = (map, GridCoord::of(spot));
+            // The last is kept meanwhile, so that the models that they share are not read again.
+            let _last = cache.take_if(|(cached, _)| *cached != wanted);
+            let load = || {
+                let mut ground = files.ground.clone();
+                ground.set_grid(grid, self.folders.load_solid(files, map, grid).map(Into::into));
+                (wanted, ground)
+            };
+            cache.get_or_insert_with(load).1.land(spot, z).is_some()
         };
         let fault = match self.maps.get(&map).map(|map| map.source.as_ref().map(has_ground)) {
             Some(Ok(true)) => return true,
@@ -65,17 +65,17 @@ impl Content {
     }
 
     /// No grid would ever load these, so nothing else would report them.
-    async fn name_stray_spawns(&self) -> Result<()> {
-        let mut strays = sqlx::query(
-            "SELECT MIN(guid), COUNT(*) AS strays FROM creature WHERE map NOT IN (SELECT id FROM map) \
-             OR position_x NOT BETWEEN ? AND ? OR position_y NOT BETWEEN ? AND ?",
-        );
+    async fn name_stray_spawns(&self, table: &str) -> Result<()> {
+        let mut strays = sqlx::query(sqlx::AssertSqlSafe(format!(
+            "SELECT MIN(guid), COUNT(*) AS strays FROM {table} WHERE map NOT IN (SELECT id FROM map) \
+             OR position_x NOT BETWEEN ? AND ? OR position_y NOT BETWEEN ? AND ?"
+        )));
         for bound in [-HALF_MAP, HALF_MAP, -HALF_MAP, HALF_MAP] {
             strays = strays.bind(f64::from(bound));
         }
         let row = Columns(strays.fetch_one(&self.database).await?);
         if let count @ 1.. = row.id("strays")? {
-            warn!(target: "maps", "spawns left out for an unknown map or a bad position: {count}, such as guid {}", row.key());
+            warn!(target: "maps", "spawns left out of {table} for an unknown map or a bad position: {count}, such as guid {}", row.key());
         }
         Ok(())
     }

@@ -1,16 +1,15 @@
-//! Loads one grid's terrain and spawns, on the I/O threads.
+//! Loads one grid's ground, spawns and objects, on the I/O threads.
 
+use super::Content;
 use super::rows::Columns;
-use super::sources::Source;
-use super::{Content, demo};
 use anyhow::{Context, Result};
 use glam::Vec2;
-use gridrealm_game::{CreatureTemplate, GridContent, Location, MapId, Spawn};
+use gridrealm_game::{CreatureTemplate, GridContent, Location, MapId, ObjectKind, ObjectSpawn, Spawn};
 use gridrealm_shared::database::Pool;
 use gridrealm_shared::describe;
 use gridrealm_shared::logging::Repeats;
 use gridrealm_spatial::GridCoord;
-use gridrealm_spatial::terrain::TerrainTile;
+use sqlx::AssertSqlSafe;
 use std::sync::Arc;
 use std::time::Duration;
 use tracing::{error, warn};
@@ -25,51 +24,72 @@ pub(super) async fn active_spawns(database: &Pool) -> Result<Vec<(MapId, Vec2)>>
 }
 
 impl Content {
-    /// Waits out a database that is away. A terrain file that cannot be read leaves its grid without ground.
+    /// Waits out a database that is away.
     pub async fn load_grid(self: Arc<Self>, map: MapId, grid: GridCoord) -> GridContent {
         self.delay.wait().await;
-        let terrain = match self.maps[&map].source.clone() {
-            Ok(Source::Tiles(_)) | Err(_) => None,
-            Ok(source) => tokio::task::spawn_blocking(move || load_terrain(&source, map, grid)).await.ok().flatten(),
-        };
         let mut failures = Repeats::default();
-        loop {
-            match self.spawns_in(map, grid).await {
-                Ok(spawns) => return GridContent { grid, terrain: terrain.map(Arc::new), spawns },
+        let (spawns, mut objects) = loop {
+            let spawns = self.rows_in("creature", map, grid, |row| self.spawn(row));
+            match tokio::try_join!(spawns, self.rows_in("gameobject", map, grid, |row| self.object(row))) {
+                Ok(rows) => break rows,
                 Err(cause) if failures.is_worth_logging() => {
                     error!(target: "sql", "map {map}, grid {grid} is waiting for the world database: {cause}")
                 }
                 Err(_) => {}
             }
             tokio::time::sleep(RETRY).await;
-        }
+        };
+        let read_files = tokio::task::spawn_blocking(move || {
+            objects.iter_mut().for_each(|object| object.model = self.folders.object_model(&object.template));
+            (self.maps[&map].source.as_ref().ok().and_then(|files| self.folders.load_grid(files, map, grid)), objects)
+        });
+        let (data, objects) = read_files.await.unwrap_or_default();
+        GridContent { grid, data, spawns, objects }
     }
 
-    async fn spawns_in(&self, map: MapId, grid: GridCoord) -> sqlx::Result<Vec<Spawn>> {
+    async fn rows_in<T>(
+        &self,
+        table: &str,
+        map: MapId,
+        grid: GridCoord,
+        read: impl Fn(&Columns) -> Result<T>,
+    ) -> sqlx::Result<Vec<T>> {
         // A little wide, and then cut by the one rule that says which grid a point is in.
-        let (low, high) = ((grid.point(Vec2::ONE) - 1.0).as_dvec2(), (grid.point(Vec2::ZERO) + 1.0).as_dvec2());
-        let query = sqlx::query(
-            "SELECT * FROM creature WHERE map = ? AND position_x BETWEEN ? AND ? AND position_y BETWEEN ? AND ?",
+        let area = grid.bounds().footprint().grown(1.0);
+        let query = format!(
+            "SELECT * FROM {table} WHERE map = ? AND position_x BETWEEN ? AND ? AND position_y BETWEEN ? AND ?"
         );
-        let rows = query
-            .bind(i64::from(map))
-            .bind(low.x)
-            .bind(high.x)
-            .bind(low.y)
-            .bind(high.y)
-            .fetch_all(&self.database)
-            .await?;
-        let (mut spawns, mut faults) = (Vec::new(), Vec::new());
-        for row in rows.into_iter().map(Columns) {
-            match self.spawn(&row) {
-                Ok(spawn) => spawns.extend((GridCoord::of(spawn.home) == grid).then_some(spawn)),
+        let query = sqlx::query(AssertSqlSafe(query)).bind(i64::from(map));
+        let query = [area.min.x, area.max.x, area.min.y, area.max.y]
+            .into_iter()
+            .fold(query, |query, it| query.bind(f64::from(it)));
+        let (mut found, mut faults) = (Vec::new(), Vec::new());
+        for row in query.fetch_all(&self.database).await?.into_iter().map(Columns) {
+            match row.point("position").and_then(|spot| (GridCoord::of(spot) == grid).then(|| read(&row)).transpose()) {
+                Ok(spawn) => found.extend(spawn),
                 Err(fault) => faults.push((row.key(), fault)),
             }
         }
         if let Some((guid, fault)) = faults.first() {
-            warn!(target: "maps", "map {map}, grid {grid}: bad spawns left out: {}, such as guid {guid}: {}", faults.len(), describe(fault));
+            warn!(target: "maps", "map {map}, grid {grid}: bad spawns left out of {table}: {}, such as guid {guid}: {}", faults.len(), describe(fault));
         }
-        Ok(spawns)
+        Ok(found)
+    }
+
+    /// Without its model.
+    fn object(&self, row: &Columns) -> Result<ObjectSpawn> {
+        let entry = row.id("id")?;
+        let template =
+            self.object_templates.get(&entry).with_context(|| format!("gameobject_template has no entry {entry}"))?;
+        Ok(ObjectSpawn {
+            id: row.id("guid")?.into(),
+            template: template.clone(),
+            model: None,
+            spot: row.point("position")?,
+            z: row.height("position")?,
+            facing: row.angle("orientation")?,
+            starts_open: row.id("state")? != 1 && matches!(template.kind, ObjectKind::Door { .. }),
+        })
     }
 
     fn spawn(&self, row: &Columns) -> Result<Spawn> {
@@ -82,6 +102,7 @@ impl Content {
                 .with_context(|| format!("creature_template has no entry {entry}"))?
                 .clone(),
             home: row.point("position")?,
+            z: row.height("position")?,
             facing: row.angle("orientation")?,
             respawn_delay: Duration::from_secs(row.id("spawntimesecs")?.into()),
             wander_distance: row.real("wander_distance", 0.0..=200.0)?,
@@ -98,23 +119,15 @@ impl Content {
     ) -> Result<Spawn> {
         let mut transaction = self.database.begin().await?;
         let insert = sqlx::query(
-            "INSERT INTO creature (guid, id, map, position_x, position_y, orientation, wander_distance) \
-             SELECT COALESCE(MAX(guid), 0) + 1, ?, ?, ?, ?, ?, ? FROM creature",
+            "INSERT INTO creature (guid, id, map, position_x, position_y, position_z, orientation, wander_distance) \
+             SELECT COALESCE(MAX(guid), 0) + 1, ?, ?, ?, ?, ?, ?, ? FROM creature",
         );
         let insert = insert.bind(i64::from(template.entry)).bind(i64::from(at.map));
-        let reals = [at.point.x, at.point.y, at.facing, wander_distance];
+        let reals = [at.point.x, at.point.y, at.point.z, at.facing, wander_distance];
         reals.into_iter().fold(insert, |insert, real| insert.bind(f64::from(real))).execute(&mut *transaction).await?;
         let row = sqlx::query("SELECT * FROM creature ORDER BY guid DESC LIMIT 1").fetch_one(&mut *transaction).await?;
         let spawn = self.spawn(&Columns(row))?;
         transaction.commit().await?;
         Ok(spawn)
     }
-}
-
-pub(super) fn load_terrain(source: &Source, map: MapId, grid: GridCoord) -> Option<TerrainTile> {
-    let Source::TerrainFiles(folder) = source else { return demo::vale(grid) };
-    folder
-        .load(grid)
-        .inspect_err(|cause| error!(target: "maps", "map {map} has no ground in grid {grid}: {cause}"))
-        .ok()?
 }

@@ -2,6 +2,7 @@
 
 mod checks;
 mod demo;
+mod files;
 mod grids;
 mod rows;
 mod sources;
@@ -10,8 +11,9 @@ pub use sources::MapDefinition;
 
 use crate::settings::Settings;
 use anyhow::{Context, Result, ensure};
+use files::Folders;
 use glam::Vec2;
-use gridrealm_game::{CreatureTemplate, Destination, MapId, Portal};
+use gridrealm_game::{CreatureTemplate, Destination, MapId, ObjectKind, ObjectTemplate, Portal};
 use gridrealm_shared::database::Pool;
 use gridrealm_shared::names;
 use rows::{Columns, read_table};
@@ -25,9 +27,11 @@ const WALK_SPEED: f32 = 2.5;
 
 pub struct Content {
     database: Pool,
+    folders: Folders,
     pub delay: InjectedDelay,
     pub maps: BTreeMap<MapId, MapDefinition>,
     pub templates: BTreeMap<u32, Arc<CreatureTemplate>>,
+    object_templates: BTreeMap<u32, Arc<ObjectTemplate>>,
     /// By the key of their name.
     pub places: BTreeMap<String, (String, Destination)>,
     start_points: Vec<StartPoint>,
@@ -57,7 +61,10 @@ impl Content {
         if settings.demo_world {
             demo::install_if_empty(&database).await.context("cannot install the demo world")?;
         }
-        let maps = read_table(&database, "map", |row| Ok((row.id("id")?, MapDefinition::open(row, settings)?))).await?;
+        let folders = Folders::new(&settings.data_dir);
+        let maps =
+            read_table(&database, "map", |row| Ok((row.id("id")?, MapDefinition::open(row, &folders, settings)?)))
+                .await?;
         let mut maps: BTreeMap<_, _> = maps.into_iter().collect();
         for (map, portal) in read_table(&database, "portal", |row| Ok((row.id("map")?, portal(row)?))).await? {
             maps.entry(map).and_modify(|map| map.portals.push(portal));
@@ -67,10 +74,15 @@ impl Content {
         }
         let mut content = Self {
             templates: read_table(&database, "creature_template", template).await?.into_iter().collect(),
+            object_templates: read_table(&database, "gameobject_template", object_template)
+                .await?
+                .into_iter()
+                .collect(),
             places: read_table(&database, "game_tele", place).await?.into_iter().collect(),
             start_points: read_table(&database, "start_point", start_point).await?,
             delay: InjectedDelay::default(),
             database,
+            folders,
             maps,
         };
         content.check().await?;
@@ -101,7 +113,8 @@ impl Content {
 }
 
 fn destination(row: &Columns) -> Result<Destination> {
-    Ok(Destination::on_ground(row.id("map")?, row.point("position")?, row.angle("orientation")?))
+    let on_ground = Destination::on_ground(row.id("map")?, row.point("position")?, row.angle("orientation")?);
+    Ok(Destination { z: row.height("position")?, ..on_ground })
 }
 
 fn start_point(row: &Columns) -> Result<StartPoint> {
@@ -120,7 +133,26 @@ fn place(row: &Columns) -> Result<(String, (String, Destination))> {
 
 fn portal(row: &Columns) -> Result<Portal> {
     let target = Destination::on_ground(row.id("target_map")?, row.point("target")?, row.angle("target_orientation")?);
-    Ok(Portal { centre: row.point("position")?, radius: row.real("radius", 0.1..=100.0)?, target })
+    let target = Destination { z: row.height("target")?, ..target };
+    Ok(Portal {
+        centre: row.point("position")?,
+        z: row.height("position")?,
+        radius: row.real("radius", 0.1..=100.0)?,
+        target,
+    })
+}
+
+/// The types are TrinityCore's.
+fn object_template(row: &Columns) -> Result<(u32, Arc<ObjectTemplate>)> {
+    let kind = match row.id("type")? {
+        0 => ObjectKind::Door {
+            resets_after: Some(row.id("data2")?.into()).filter(|&it| it > 0).map(Duration::from_millis),
+        },
+        10 => ObjectKind::Usable,
+        _ => ObjectKind::Decoration,
+    };
+    let (entry, display, size) = (row.id("entry")?, row.id("displayid")?, row.real("size", 0.01..=100.0)?);
+    Ok((entry, Arc::new(ObjectTemplate { entry, name: row.get("name")?, kind, display, size })))
 }
 
 fn template(row: &Columns) -> Result<(u32, Arc<CreatureTemplate>)> {

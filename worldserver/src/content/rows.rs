@@ -40,6 +40,12 @@ impl Columns {
         Ok(Vec2::new(axis('x')?, axis('y')?))
     }
 
+    /// `None` for NULL.
+    pub fn height(&self, prefix: &str) -> Result<Option<f32>> {
+        let column = format!("{prefix}_z");
+        self.get::<Option<f64>>(&column)?.map(|_| self.real(&column, -HALF_MAP..=HALF_MAP)).transpose()
+    }
+
     /// The first column, which is the key.
     pub fn key(&self) -> String {
         self.0.try_get::<i64, _>(0).map(|key| key.to_string()).or_else(|_| self.0.try_get(0)).unwrap_or_default()

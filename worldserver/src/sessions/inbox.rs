@@ -104,6 +104,8 @@ impl World {
         match packet {
             Kind::Move(step) => self.send_to_map(key, Action::Move(step)),
             Kind::Select(select) => self.send_to_map(key, Action::Select(select.entity)),
+            Kind::UseObject(object) => self.send_to_map(key, Action::Use(object.entity)),
+            Kind::PathRequest(request) => self.send_to_map(key, Action::SendPath(request)),
             Kind::GroundRequest(_) => self.send_to_map(key, Action::SendGround),
             Kind::Chat(chat) => self.chat(key, chat)?,
             Kind::ListCharacters(_) => self.list_characters(key),

@@ -1,43 +1,62 @@
-//! `worldtool`: looks into map files with the server's own code, and adds them to a world.
+//! `worldtool`: builds map files, looks into them with the server's own code, and adds them to a world.
 
 mod add_map;
+mod build;
 mod inspect;
 mod query;
+mod render;
 mod source;
+mod world;
 
-use clap::{Parser, Subcommand};
+use clap::Parser;
+use glam::Vec2;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-/// Inspects Gridrealm's map files and adds them to a world.
+/// Builds, inspects and draws Gridrealm's map files, and adds them to a world.
 #[derive(Parser)]
 #[command(name = "worldtool", version)]
 enum Tool {
-    /// Say what a TrinityCore terrain file or a Mir 2 map holds
+    /// Turn scenes and a height map, or a Tiled map, into a map's files
+    Build(build::Options),
+    /// Add a map to a world database, or change it; the worldserver sees it at its next start
+    AddMap(add_map::Options),
+    /// Draw a map from above: ground, walls, navmesh, spawns and a path
+    Render(render::Options),
+    /// Answer queries from standard input, one a line. A point is x y z, or x y on tiles, with tabs between
+    Query(query::Options),
+    /// Say what a map or data file holds
     Inspect {
         file: PathBuf,
         /// As one line of JSON
         #[arg(long)]
         json: bool,
     },
-    /// Answer queries from standard input, one a line, with tabs between the numbers
-    #[command(subcommand)]
-    Query(Query),
-    /// Add a map to a world database, or change it; the worldserver sees it at its next start
-    AddMap(add_map::Options),
 }
 
-#[derive(Subcommand)]
-enum Query {
-    /// The ground at or under x y z (x y on tiles), or `-`
-    Height(query::Options),
+/// A spot, and perhaps a height.
+type Place = (Vec2, Option<f32>);
+
+fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
+    let all: Option<Vec<f32>> =
+        text.split(',').map(|it| it.trim().parse().ok().filter(|it: &f32| it.is_finite())).collect();
+    all.and_then(|all| all.try_into().ok()).ok_or_else(|| format!("expected {N} numbers with commas between"))
+}
+
+fn place(text: &str) -> Result<Place, &'static str> {
+    let with_height = numbers(text).map(|[x, y, z]| (Vec2::new(x, y), Some(z)));
+    with_height
+        .or_else(|_| numbers(text).map(|spot| (spot.into(), None)))
+        .or(Err("expected two or three numbers, such as 176,326"))
 }
 
 fn main() -> ExitCode {
     let result = match Tool::parse() {
-        Tool::Inspect { file, json } => inspect::run(&file, json),
-        Tool::Query(Query::Height(options)) => query::height(&options),
+        Tool::Build(options) => build::run(&options),
         Tool::AddMap(options) => add_map::run(&options),
+        Tool::Render(options) => render::run(&options),
+        Tool::Query(options) => query::run(&options),
+        Tool::Inspect { file, json } => inspect::run(&file, json),
     };
     gridrealm_shared::exit_code("worldtool", result)
 }

@@ -2,8 +2,10 @@
 
 use anyhow::Result;
 use gridrealm_client::proto::server_message::Kind;
-use gridrealm_client::proto::{Channel, CharacterSummary, ChatLine, EntityKind, RelocationCause};
-use gridrealm_client::{Client, Known};
+use gridrealm_client::proto::{
+    Channel, CharacterSummary, ChatLine, EntityKind, GroundKind, PathFound, RelocationCause,
+};
+use gridrealm_client::{Client, Known, Player};
 
 const LISTED: usize = 30;
 
@@ -15,12 +17,18 @@ pub fn characters(characters: &[CharacterSummary]) {
 }
 
 pub fn whereabouts(client: &mut Client) -> Result<()> {
-    let player = client.in_world()?;
-    println!(
-        "You are in {} (map {}) at {:.1}, {:.1}.",
-        player.map_name, player.map, player.position.x, player.position.y
-    );
+    let Player { map, map_name, position: at, ground, entity, area, zone, .. } = client.in_world()?.clone();
+    let z = client.view.get(entity).map_or(at.z, |own| own.position.z);
+    let height = if ground == GroundKind::Tiles { String::new() } else { format!(", {z:.1}") };
+    let region =
+        [area, zone].into_iter().find(|it| !it.is_empty() && *it != map_name).map_or(String::new(), |it| it + ", ");
+    println!("You are in {region}{map_name} (map {map}) at {:.1}, {:.1}{height}.", at.x, at.y);
     Ok(())
+}
+
+pub fn path(found: &PathFound) {
+    println!("The path is {}:", format!("{:?}", found.outcome()).to_lowercase());
+    found.points.iter().for_each(|point| println!("  {:.1}, {:.1}, {:.1}", point.x, point.y, point.z));
 }
 
 /// The others in view as they are now, nearest first.
@@ -39,13 +47,13 @@ pub fn by_distance(client: &mut Client) -> Result<Vec<(f32, Known)>> {
 pub fn look(client: &mut Client) -> Result<()> {
     whereabouts(client)?;
     let others = by_distance(client)?;
-    for (yards, Known { name, level, kind, dead, position, .. }) in others.iter().take(LISTED) {
+    for (yards, Known { name, level, kind, dead, open, position, .. }) in others.iter().take(LISTED) {
         let what = match kind {
-            EntityKind::Player => "player",
-            _ if *dead => "corpse",
-            _ => "creature",
+            EntityKind::Object => format!("object{}", if *open { ", open" } else { "" }),
+            EntityKind::Player => format!("level {level:<3} player"),
+            _ => format!("level {level:<3} {}", if *dead { "corpse" } else { "creature" }),
         };
-        println!("  {name:<18} level {level:<3} {what:<9} at {:.1}, {:.1} ({yards:.0} yards)", position.x, position.y);
+        println!("  {name:<18} {what:<19} at {:.1}, {:.1} ({yards:.0} yards)", position.x, position.y);
     }
     if others.len() > LISTED {
         println!("  and {} more", others.len() - LISTED);
@@ -89,6 +97,7 @@ pub fn notice(message: &Kind) -> Option<String> {
             RelocationCause::Teleport => "You are teleported.".into(),
             cause => format!("The server put you back: {cause:?}."),
         },
+        Kind::AreaChanged(change) if !change.area.is_empty() => format!("You enter {}.", change.area),
         Kind::Refusal(refusal) => format!("Refused: {refusal}"),
         Kind::LoggedOut(_) => "You have left the world.".into(),
         _ => return None,

@@ -38,8 +38,14 @@ fn holds(Seat { client, heard, .. }: &mut Seat, kind: &str, rest: &str) -> Resul
         "gone" => !any(|_| true),
         "alive" => any(|entity| !entity.dead),
         "dead" => any(|entity| entity.dead),
+        "open" => any(|entity| entity.open),
+        "closed" => any(|entity| !entity.open),
+        "area" => [&player.zone, &player.area].iter().any(|name| name.to_lowercase() == rest.to_lowercase()),
         "map" => player.map == rest.parse::<u32>().with_context(|| format!("expected a map's number, not {rest:?}"))?,
-        "at" => point(rest).map(|(x, y)| player.distance_to(x, y) <= NEAR_ENOUGH)?,
+        "at" => point(rest).map(|(x, y, z)| {
+            let height = client.view.get(player.entity).map_or(player.position.z, |own| own.position.z);
+            player.distance_to(x, y).max(z.map_or(0.0, |z| (z - height).abs())) <= NEAR_ENOUGH
+        })?,
         _ => bail!("there is no expectation {kind:?}; try `help`"),
     })
 }

@@ -4,7 +4,7 @@ use crate::{display, expect};
 use anyhow::{Context, Result, anyhow, bail};
 use gridrealm_client::proto::hello::Proof;
 use gridrealm_client::proto::{Channel, ChatLine, server_message};
-use gridrealm_client::{AuthClient, Client, Login, Progress, Walk};
+use gridrealm_client::{AuthClient, Client, Known, Login, Progress, Walk};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
@@ -16,12 +16,16 @@ characters                List them. Also: create NAME, delete NAME, enter NAME,
 as ACCOUNT                Switch between the accounts that are logged in
 resume                    Pick the session up on a new connection
 look                      Who is in view. Also: where, map, ping
-walk X Y                  Walk to a point, round what is in the way
+walk X Y [Z]              Walk to a point, round what is in the way; Z picks a storey
+path X Y [Z]              Show that way without walking it
+move X Y [Z]              Go straight, whatever is in the way; with Z, swim or fly
+jump [X Y]                Jump, towards a point
+use NAME                  Use the nearest object of that name, such as a door
 say TEXT                  Also: yell TEXT, whisper NAME TEXT
 target NAME               Select the nearest of that name
 .COMMAND                  A server command, such as .help
 wait SECONDS
-expect see|gone|alive|dead NAME, expect hear TEXT, expect map ID, expect at X Y
+expect see|gone|alive|dead|open|closed NAME, expect hear TEXT, expect map ID, expect area NAME, expect at X Y [Z]
                           Wait up to 10 s for it, and fail if it does not come
 expect error COMMAND      Fail unless that command fails
 quit";
@@ -46,11 +50,21 @@ pub fn first_word(text: &str) -> (&str, &str) {
     text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()))
 }
 
-pub fn point(text: &str) -> Result<(f32, f32)> {
+/// X and Y, and perhaps Z.
+pub fn point(text: &str) -> Result<(f32, f32, Option<f32>)> {
     let numbers: Result<Vec<f32>, _> =
         text.split([',', ' ', '\t']).filter(|it| !it.is_empty()).map(str::parse).collect();
-    let Ok(&[x, y]) = numbers.as_deref() else { bail!("expected two numbers, X and Y, not {text:?}") };
-    Ok((x, y))
+    match numbers.as_deref() {
+        Ok(&[x, y]) => Ok((x, y, None)),
+        Ok(&[x, y, z]) => Ok((x, y, Some(z))),
+        _ => bail!("expected the numbers X and Y, and perhaps Z, not {text:?}"),
+    }
+}
+
+fn nearest_named(client: &mut Client, name: &str) -> Result<Known> {
+    let nearest =
+        display::by_distance(client)?.into_iter().find(|(_, it)| it.name.to_lowercase() == name.to_lowercase());
+    Ok(nearest.with_context(|| format!("no {name:?} is in view"))?.1)
 }
 
 impl Shell {
@@ -123,8 +137,8 @@ impl Shell {
         display::look(self.client()?)
     }
 
-    fn walk(&mut self, (x, y): (f32, f32)) -> Result<()> {
-        let mut walk = Walk::new(self.client()?, x, y)?;
+    fn walk(&mut self, (x, y, z): (f32, f32, Option<f32>)) -> Result<()> {
+        let mut walk = Walk::new(self.client()?, x, y, z)?;
         while walk.step(self.client()?)? == Progress::Walking {
             self.catch_up()?;
         }
@@ -191,11 +205,30 @@ fn run_on_client(client: Result<&mut Client>, word: &str, rest: &str) -> Result<
         "say" => chat(client?, Channel::Say, ("", rest))?,
         "yell" => chat(client?, Channel::Yell, ("", rest))?,
         "whisper" => chat(client?, Channel::Whisper, first_word(rest))?,
+        "path" => point(rest).and_then(|(x, y, z)| Ok(client?.path(x, y, z)?)).map(|found| display::path(&found))?,
+        "move" | "jump" => {
+            let client = client?;
+            let here = client.in_world()?.position;
+            let (x, y, z) = if word == "jump" && rest.is_empty() { (here.x, here.y, None) } else { point(rest)? };
+            if word == "jump" {
+                client.jump(x, y)?
+            } else {
+                client.go_straight(x, y, z)?
+            }
+            display::whereabouts(client)?;
+        }
+        "use" => {
+            let client = client?;
+            let Known { id, name, open: was_open, .. } = nearest_named(client, rest)?;
+            client.use_object(id)?;
+            match client.view.get(id).map(|object| object.open).filter(|&is_open| is_open != was_open) {
+                Some(is_open) => println!("{name} {}.", if is_open { "opens" } else { "closes" }),
+                None => println!("You use {name}."),
+            }
+        }
         "target" => {
             let client = client?;
-            let nearest =
-                display::by_distance(client)?.into_iter().find(|(_, it)| it.name.to_lowercase() == rest.to_lowercase());
-            let (_, target) = nearest.with_context(|| format!("no {rest:?} is in view"))?;
+            let target = nearest_named(client, rest)?;
             client.select(target.id)?;
             println!("You select {}.", target.name);
         }

@@ -7,13 +7,13 @@ use glam::Vec2;
 use gridrealm_client::load::{Roaming, Walker};
 use gridrealm_client::{Player, View};
 use gridrealm_game::{
-    Action, Character, ClientId, Destination, GameTime, GridContent, Input, Map, MapSetup, Outbox, Output, Rules,
-    Traveller,
+    Action, Character, ClientId, Destination, GameTime, GridContent, Input, Map, MapSetup, Outbox, Output, RangeIndex,
+    Rules, Traveller,
 };
 use gridrealm_proto::framing::{self, MAX_CLIENT_MESSAGE, MAX_SERVER_MESSAGE};
 use gridrealm_proto::{ClientMessage, ServerMessage, client_message};
-use gridrealm_spatial::Ground;
-use gridrealm_spatial::terrain::{Terrain, TerrainTile};
+use gridrealm_spatial::Surface;
+use gridrealm_spatial::terrain::{GridData, HeightSamples, Terrain, TerrainTile};
 use gridrealm_tests::map_files::hills;
 use rustix::time::{ClockId, clock_gettime};
 use serde_json::{Value, json};
@@ -31,8 +31,8 @@ struct Bot {
     phase: u64,
 }
 
-struct Rig {
-    map: Map,
+pub struct Rig {
+    pub map: Map,
     inbox: Vec<Input>,
     outbox: Outbox,
     bots: Vec<Bot>,
@@ -40,20 +40,20 @@ struct Rig {
 }
 
 #[derive(Default)]
-struct Totals {
-    cpu: Duration,
+pub struct Totals {
+    pub cpu: Duration,
     tick_ms: Vec<f64>,
     bytes: usize,
     checked: usize,
     missed: usize,
 }
 
-fn cpu_time() -> Duration {
+pub fn cpu_time() -> Duration {
     clock_gettime(ClockId::ProcessCPUTime).try_into().expect("CPU time is not negative")
 }
 
 impl Rig {
-    fn new(players: usize) -> Self {
+    fn new(players: usize, side: f32, range_index: RangeIndex) -> Self {
         let rules = Rules {
             visibility_distance: DISTANCE,
             near_share: 1.0,
@@ -65,11 +65,12 @@ impl Rig {
             corpse_decay: Duration::from_secs(300),
             save_interval: Duration::from_secs(90),
         };
-        let (ground, now) = (Ground::Terrain(Terrain::default()), GameTime::default());
+        let (ground, now) = (Surface::Terrain(Terrain::default()).into(), GameTime::default());
         let setup = MapSetup {
             id: 1,
             name: "Hills".into(),
             ground,
+            range_index,
             portals: vec![],
             active_spawns: vec![],
             respawns: vec![],
@@ -77,7 +78,7 @@ impl Rig {
             seed: 1,
             now,
         };
-        let (roaming, mut rng) = (on_hills(spread_side(players)), fastrand::Rng::with_seed(1));
+        let (roaming, mut rng) = (on_hills(side), fastrand::Rng::with_seed(1));
         let (mut inbox, mut bots) = (Vec::new(), Vec::new());
         for id in 0..players as u64 {
             let character = Character {
@@ -101,6 +102,15 @@ impl Rig {
         Self { map: Map::new(setup), inbox, outbox: Outbox::default(), bots, roaming }
     }
 
+    pub fn warmed_up(players: usize, side: f32, range_index: RangeIndex) -> Result<Self> {
+        let mut rig = Self::new(players, side, range_index);
+        (0..WARM_UP_TICKS).try_for_each(|tick| rig.tick(tick, &mut Totals::default())).map(|()| rig)
+    }
+
+    pub fn spots(&self) -> impl Iterator<Item = Vec2> {
+        self.bots.iter().flat_map(|bot| &bot.player).map(|player| Vec2::new(player.position.x, player.position.y))
+    }
+
     /// The bytes that the bots send this tick, and whose each message is.
     fn encode_input(&mut self, tick: u64) -> (Vec<u8>, Vec<u64>) {
         let (mut bytes, mut senders) = (Vec::new(), Vec::new());
@@ -114,7 +124,7 @@ impl Rig {
         (bytes, senders)
     }
 
-    fn tick(&mut self, number: u64, totals: &mut Totals) -> Result<()> {
+    pub fn tick(&mut self, number: u64, totals: &mut Totals) -> Result<()> {
         let (bytes, senders) = self.encode_input(number);
         let (started, cpu, mut rest) = (Instant::now(), cpu_time(), &bytes[..]);
         self.outbox.frames.clear();
@@ -132,8 +142,14 @@ impl Rig {
 
         for message in self.outbox.messages.drain(..) {
             if let Output::LoadGrid(grid) = message {
-                let terrain = Some(Arc::new(TerrainTile::from_heights(grid, 1, None, hills)));
-                self.inbox.push(Input::GridLoaded(Box::new(GridContent { grid, terrain, spawns: Vec::new() })));
+                let tile = Some(TerrainTile::from_samples(HeightSamples::new(grid, hills, |_| true))?);
+                let data = Some(Arc::new(GridData { tile, ..GridData::default() }));
+                self.inbox.push(Input::GridLoaded(Box::new(GridContent {
+                    grid,
+                    data,
+                    spawns: Vec::new(),
+                    objects: Vec::new(),
+                })));
             }
         }
         self.deliver(totals)?;
@@ -171,8 +187,8 @@ impl Rig {
 pub fn run(options: &Options) -> Result<Value> {
     anyhow::ensure!(options.set.is_empty(), "core runs one map on one thread, and takes no settings");
     let (players, ticks) = (options.count(), options.seconds * 20);
-    let (mut rig, mut totals) = (Rig::new(players), Totals::default());
-    (0..WARM_UP_TICKS).try_for_each(|tick| rig.tick(tick, &mut Totals::default()))?;
+    let (mut rig, mut totals) =
+        (Rig::warmed_up(players, spread_side(players), RangeIndex::default())?, Totals::default());
     let accepted_before = rig.map.stats().moves.accepted;
     (0..ticks).try_for_each(|tick| rig.tick(tick, &mut totals))?;
 

@@ -2,9 +2,11 @@
 
 mod core;
 mod faults;
+mod geometry;
 mod idle;
 mod login;
 mod peers;
+mod range;
 mod walking;
 
 use anyhow::Result;
@@ -24,6 +26,8 @@ enum Workload {
     Login,
     SlowStorage,
     Burst,
+    Geometry,
+    Range,
 }
 
 impl Workload {
@@ -36,7 +40,7 @@ impl Workload {
 #[derive(Parser)]
 struct Options {
     workload: Workload,
-    /// Players; for idle, spawns
+    /// Players; for idle, spawns; for geometry, triangles
     #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     count: Option<u32>,
     #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..=110))]
@@ -47,6 +51,9 @@ struct Options {
     /// A folder of peers to run turn about with ours, three times each
     #[arg(long, value_name = "DIR")]
     peers: Option<PathBuf>,
+    /// For geometry: a folder of real files, as for `make test-corpus`
+    #[arg(long, value_name = "DIR")]
+    corpus: Option<PathBuf>,
 }
 
 impl Options {
@@ -55,7 +62,8 @@ impl Options {
             Workload::Spread | Workload::SlowStorage => 700,
             Workload::City => 500,
             Workload::Crowd | Workload::Core => 1000,
-            Workload::Tiles | Workload::Login | Workload::Burst => 2000,
+            Workload::Tiles | Workload::Login | Workload::Burst | Workload::Range => 2000,
+            Workload::Geometry => 1_000_000,
             Workload::Idle => 150_000,
         };
         self.count.unwrap_or(usual) as usize
@@ -75,6 +83,8 @@ impl Options {
             Workload::Login => login::run(self),
             Workload::SlowStorage => faults::slow_storage(self),
             Workload::Burst => faults::burst(self),
+            Workload::Geometry => geometry::run(self),
+            Workload::Range => range::run(self),
             _ => walking::run(self),
         };
         Ok(merge(json!({ "workload": self.workload.name() }), figures?))
@@ -94,8 +104,9 @@ fn number(value: &Value) -> f64 {
 
 fn main() -> Result<()> {
     let options = Options::parse();
-    let mut figures =
-        options.peers.as_ref().map_or_else(|| options.measure(), |folder| peers::compare(&options, folder))?;
+    // These two take their own turns.
+    let peers = options.peers.as_ref().filter(|_| !matches!(options.workload, Workload::Geometry | Workload::Range));
+    let mut figures = peers.map_or_else(|| options.measure(), |folder| peers::compare(&options, folder))?;
     for (name, value) in figures.as_object_mut().into_iter().flatten() {
         if value.is_f64() {
             *value = json!((number(value) * 1e3).round() / 1e3);

@@ -21,7 +21,7 @@ fn rivals(options: &Options, ours: &Value) -> Vec<(&'static str, String)> {
     let floor = ("socket-floor", format!("{players} {} {seconds}", (number(&ours[BYTES]) / 20.0).ceil().min(65_536.0)));
     let mode = if options.workload == Workload::Crowd { "broadcast" } else { "" };
     match options.workload {
-        Workload::Idle | Workload::Login => vec![],
+        Workload::Idle | Workload::Login | Workload::SlowStorage | Workload::Burst => vec![],
         Workload::Core => vec![("replicon", format!("spread {REPLICON_PLAYERS} {seconds}"))],
         workload if workload == Workload::Tiles || players > COLYSEUS_LIMIT => vec![floor],
         _ => vec![("colyseus", format!("{workload} {players} {seconds} {mode}")), floor],

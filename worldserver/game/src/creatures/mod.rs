@@ -17,6 +17,7 @@ use std::sync::Arc;
 
 pub(crate) struct Creature {
     pub spawn: Arc<Spawn>,
+    home: glam::Vec3,
     pub level: u32,
     activity: Activity,
     /// Its one timer. An entry in the heap for any other time is stale.
@@ -78,11 +79,8 @@ impl Map {
 
     pub(crate) fn add_spawns(&mut self, grid: GridCoord, spawns: Vec<Spawn>) {
         let (grounded, floating): (Vec<_>, Vec<_>) =
-            spawns.into_iter().partition(|it| self.ground.height(it.home).is_some());
-        if let Some(first) = floating.first() {
-            let (map, count, guid) = (self.id, floating.len(), first.id);
-            tracing::warn!(target: "maps", "map {map}, grid {grid}: spawns left out for lack of ground: {count}, such as guid {guid}");
-        }
+            spawns.into_iter().partition(|it| self.ground.land(it.home, it.z).is_some());
+        self.name_the_groundless(grid, "spawns", &floating.iter().map(|spawn| spawn.id).collect::<Vec<_>>());
         for spawn in grounded {
             let id = spawn.id;
             // Its row may have been moved here from a grid that is still loaded.
@@ -102,11 +100,13 @@ impl Map {
     fn spawn_creature(&mut self, id: SpawnId) {
         self.empty_den(id);
         let Some(spawn) = self.creatures.dens.get(&id).map(|den| den.spawn.clone()) else { return };
-        let Some(z) = self.ground.height(spawn.home) else { return };
-        let pose = Pose { point: spawn.home.extend(z), facing: normalise_facing(spawn.facing) };
+        let Some(home) = self.ground.land(spawn.home, spawn.z) else { return };
+        let pose = Pose { point: home, facing: normalise_facing(spawn.facing) };
         let level = self.rng.u32(spawn.template.levels.clone());
-        let key = self
-            .add_entity(pose, Role::Creature(Creature { spawn, level, activity: Activity::Standing, wake_at: None }));
+        let key = self.add_entity(
+            pose,
+            Role::Creature(Creature { spawn, home, level, activity: Activity::Standing, wake_at: None }),
+        );
         self.creatures.dens.entry(id).and_modify(|den| den.creature = Some(key));
         self.rest(key);
     }
@@ -145,9 +145,12 @@ impl Map {
             self.creatures.timers.pop();
             let Some(creature) = self.entities.creature_mut(key).filter(|it| it.wake_at == Some(due)) else { continue };
             creature.wake_at = None;
-            match creature.activity {
+            match &creature.activity {
                 Activity::Standing => self.start_walk(key),
-                Activity::Walking(walk) => self.continue_walk(key, walk),
+                Activity::Walking(walk) => {
+                    let walk = walk.clone();
+                    self.continue_walk(key, walk);
+                }
                 Activity::Dead => {
                     let id = creature.spawn.id;
                     self.empty_den(id);

@@ -43,11 +43,8 @@ impl Map {
     /// `None` unless it is a living creature.
     pub(crate) fn kill(&mut self, key: Key, out: &mut Outbox) -> Option<Arc<Spawn>> {
         let spawn = self.entities.creature_mut(key).filter(|creature| !creature.is_dead())?.spawn.clone();
-        let pose = self.entities.all[key].pose_at(self.now);
-        self.set_activity(key, Activity::Dead);
-        self.set_pose(key, pose);
-        self.visibility.jumped(key, pose);
-        self.visibility.life_changed(key);
+        self.start_activity(key, Activity::Dead);
+        self.visibility.state_changed(key);
         self.visibility.event(key, event::Kind::Died(Died {}));
         self.set_timer(key, self.now + self.rules.corpse_decay);
         self.creatures.respawns.set(spawn.id, Some(self.now + spawn.respawn_delay), out);

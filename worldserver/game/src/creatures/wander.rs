@@ -1,31 +1,70 @@
-//! Wandering. A walk is sent once, and the map looks at it again only where it leaves an area or ends.
+//! Wandering. A walk is sent once, and the map looks at it again only where it bends, leaves an area or may run into
+//! something.
 
 use super::Activity;
-use crate::entities::{Key, Pose};
+use crate::entities::{Among, Key, Pose};
 use crate::movement::normalise_facing;
 use crate::{GameTime, Map};
-use glam::{Vec2, Vec3};
-use std::f32::consts::TAU;
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use gridrealm_spatial::Surface;
+use std::sync::Arc;
 use std::time::Duration;
 
 const REST_MILLIS: std::ops::Range<u64> = 2000..10_000;
-const TRIES: usize = 3;
+/// How far ahead a walker looks for an impact, in yards.
+const LOOK_AHEAD: f32 = 8.0;
+/// One that is this many seconds from an impact stops.
+const REACTION: f32 = 0.2;
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct Walk {
-    from: Vec3,
-    pub to: Vec3,
+    /// At least two, and no two in a row over the same spot.
+    points: Arc<[Vec3]>,
     pub speed: f32,
     started: GameTime,
+    /// It gets no further than this many yards, however late its timer is.
+    limit: f32,
+}
+
+/// Where a walk has got to.
+struct Progress {
+    point: Vec3,
+    /// The index of the point that it is heading for. Past the end once it has arrived.
+    next: usize,
+}
+
+fn heading(from: Vec3, to: Vec3) -> f32 {
+    normalise_facing((to - from).xy().to_angle())
 }
 
 impl Walk {
-    fn seconds(&self) -> f32 {
-        self.from.truncate().distance(self.to.truncate()) / self.speed
+    fn yards(&self, now: GameTime) -> f32 {
+        (now.seconds_since(self.started) * self.speed).min(self.limit)
     }
 
-    pub fn point_at(&self, now: GameTime) -> Vec3 {
-        self.from.lerp(self.to, (now.seconds_since(self.started) / self.seconds()).min(1.0))
+    fn progress(&self, now: GameTime) -> Progress {
+        let mut yards = self.yards(now);
+        for (next, leg) in (1..).zip(self.points.windows(2)) {
+            let length = leg[0].xy().distance(leg[1].xy());
+            if yards < length {
+                return Progress { point: leg[0].lerp(leg[1], yards / length), next };
+            }
+            yards -= length;
+        }
+        Progress { point: self.points[self.points.len() - 1], next: self.points.len() }
+    }
+
+    pub fn pose_at(&self, now: GameTime) -> Pose {
+        let Progress { point, next } = self.progress(now);
+        let leg = next.min(self.points.len() - 1);
+        Pose { point, facing: heading(self.points[leg - 1], self.points[leg]) }
+    }
+
+    /// The points still to come, each with the facing on the way to it.
+    pub fn ahead(&self, now: GameTime) -> impl Iterator<Item = Pose> {
+        self.points[self.progress(now).next - 1..]
+            .windows(2)
+            .map(|leg| Pose { point: leg[1], facing: heading(leg[0], leg[1]) })
     }
 }
 
@@ -41,40 +80,78 @@ impl Map {
 
     pub(super) fn start_walk(&mut self, key: Key) {
         let entity = &self.entities.all[key];
-        let (Some(creature), from) = (entity.creature(), entity.pose.point) else { return };
-        let spawn = &creature.spawn;
-        let pick = |_| {
-            let spot =
-                spawn.home + Vec2::from_angle(self.rng.f32() * TAU) * spawn.wander_distance * self.rng.f32().sqrt();
-            let to = spot.extend(self.ground.height(spot)?);
-            (spot.distance(from.truncate()) > 0.1 && self.ground.is_passable(from, to)).then_some(to)
+        let Some(creature) = entity.creature() else { return };
+        let Some(mut path) =
+            self.ground.wander(entity.pose.point, creature.home, creature.spawn.wander_distance, &mut self.rng)
+        else {
+            return self.rest(key);
         };
-        let Some(to) = (0..TRIES).find_map(pick) else { return self.rest(key) };
-        let walk = Walk { from, to, speed: spawn.template.walk_speed, started: self.now };
-        let pose = Pose { point: from, facing: normalise_facing((to - from).truncate().to_angle()) };
-        self.set_activity(key, Activity::Walking(walk));
-        self.set_pose(key, pose);
-        self.visibility.jumped(key, pose);
+        self.ground.drape(&mut path);
+        let walk = Walk {
+            points: path.points.into(),
+            speed: creature.spawn.template.walk_speed,
+            started: self.now,
+            limit: f32::MAX,
+        };
+        self.start_activity(key, Activity::Walking(walk.clone()));
         self.continue_walk(key, walk);
     }
 
-    pub(super) fn continue_walk(&mut self, key: Key, walk: Walk) {
-        let pose = self.entities.all[key].pose_at(self.now);
+    pub(super) fn continue_walk(&mut self, key: Key, mut walk: Walk) {
+        let (pose, Progress { point, next }) = (walk.pose_at(self.now), walk.progress(self.now));
         self.set_pose(key, pose);
         self.visibility.followed_path(key, pose);
-        let seconds_left = walk.seconds() - self.now.seconds_since(walk.started);
-        if seconds_left <= 0.0 {
+        let Some(&to) = walk.points.get(next) else {
             self.set_activity(key, Activity::Standing);
             return self.rest(key);
+        };
+        let leg_seconds = point.xy().distance(to.xy()) / walk.speed;
+        let velocity = (to - point) / leg_seconds.max(f32::MIN_POSITIVE);
+        let mut seconds = self.visibility.seconds_in_area(key, velocity.xy()).clamp(0.0, leg_seconds);
+        walk.limit = f32::MAX;
+        if !self.ground.objects().is_empty() || matches!(self.ground.surface, Surface::Vectors(_)) {
+            let horizon = leg_seconds.min(LOOK_AHEAD / walk.speed);
+            let impact = self.ground.time_of_impact(point, velocity, horizon);
+            if impact < horizon && impact < REACTION {
+                self.start_activity(key, Activity::Standing);
+                return self.rest(key);
+            }
+            // What is in the way may yet be gone, so it walks half the distance and looks again.
+            seconds = seconds.min(if impact < horizon { impact / 2.0 } else { horizon });
+            if impact < horizon {
+                walk.limit = walk.yards(self.now) + impact * walk.speed;
+            }
         }
-        let velocity = (walk.to - walk.from).truncate() / walk.seconds();
-        let seconds = self.visibility.seconds_in_area(key, velocity).clamp(0.0, seconds_left);
+        self.set_activity(key, Activity::Walking(walk));
         self.set_timer(key, self.now + Duration::from_secs_f32(seconds) + Duration::from_millis(1));
     }
 
-    pub(super) fn set_activity(&mut self, key: Key, activity: Activity) {
+    /// Something solid has come within `radius` of `centre`, so the walkers near it look ahead anew.
+    pub(crate) fn alert_walkers(&mut self, centre: Vec2, radius: f32) {
+        // A walker's place in the index is as old as its last timer.
+        let staleness = self.rules.visibility_distance / 3.0;
+        for key in self.in_range(centre, radius + LOOK_AHEAD + staleness, Among::All) {
+            if let Some(walk) = self.entities.all[key].creature().and_then(|creature| creature.walk()) {
+                self.continue_walk(key, walk.clone());
+            }
+        }
+    }
+
+    /// Changes what it does from where it is now, and tells clients.
+    pub(super) fn start_activity(&mut self, key: Key, activity: Activity) {
+        let pose = if let Activity::Walking(walk) = &activity {
+            walk.pose_at(self.now)
+        } else {
+            self.entities.all[key].pose_at(self.now)
+        };
+        self.set_activity(key, activity);
+        self.set_pose(key, pose);
+        self.visibility.jumped(key, pose);
+    }
+
+    fn set_activity(&mut self, key: Key, activity: Activity) {
         if let Some(creature) = self.entities.creature_mut(key) {
-            creature.activity = activity;
+            (creature.activity, creature.wake_at) = (activity, None);
         }
     }
 }

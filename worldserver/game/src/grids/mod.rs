@@ -3,10 +3,10 @@
 mod state;
 
 use crate::entities::Key;
-use crate::{GridContent, Map, Outbox, Output};
+use crate::{GridContent, Map, Outbox, Output, SpawnId};
 use glam::Vec2;
 use gridrealm_spatial::coords::CELL_SIZE;
-use gridrealm_spatial::{CellCoord, GridCoord, Ground};
+use gridrealm_spatial::{CellCoord, GridCoord};
 use rustc_hash::FxHashMap;
 use state::{Effect, Facts, GridState};
 use std::collections::BTreeMap;
@@ -68,8 +68,9 @@ impl Grids {
         self.cells.get(&cell).is_some_and(|cell| cell.watchers > 0)
     }
 
-    pub fn wakers(&self, cell: CellCoord) -> &[Key] {
-        self.cells.get(&cell).map_or(&[], |cell| &cell.wakers)
+    /// Those that keep cells awake, and the others.
+    pub fn members(&self, cell: CellCoord) -> [&[Key]; 2] {
+        self.cells.get(&cell).map_or([&[]; 2], |cell| [&cell.wakers, &cell.others])
     }
 
     pub fn enter(&mut self, key: Key, at: CellCoord, wakes: bool) {
@@ -163,7 +164,8 @@ impl Map {
         }
         if let Some(coord) = to_unload {
             self.remove_creatures_of(coord);
-            self.ground.unload(coord);
+            self.remove_objects_of(coord);
+            self.ground.set_grid(coord, None);
             self.grids.grids.remove(&coord);
             tracing::debug!(target: "maps", "map {} unloaded grid {coord}", self.id);
         }
@@ -172,10 +174,16 @@ impl Map {
     pub(crate) fn populate_grid(&mut self, content: GridContent) {
         let Some(grid) = self.grids.grids.get_mut(&content.grid).filter(|grid| !grid.loaded) else { return };
         grid.loaded = true;
-        if let Ground::Terrain(terrain) = &mut self.ground {
-            terrain.set(content.grid, content.terrain);
-        }
+        self.ground.set_grid(content.grid, content.data);
         tracing::debug!(target: "maps", "map {} loaded grid {} with {} spawns", self.id, content.grid, content.spawns.len());
+        self.add_objects(content.grid, content.objects);
         self.add_spawns(content.grid, content.spawns);
+    }
+
+    pub(crate) fn name_the_groundless(&self, grid: GridCoord, what: &str, guids: &[SpawnId]) {
+        if let Some(guid) = guids.first() {
+            let (map, count) = (self.id, guids.len());
+            tracing::warn!(target: "maps", "map {map}, grid {grid}: {what} left out for lack of ground: {count}, such as guid {guid}");
+        }
     }
 }

@@ -35,19 +35,20 @@ impl Budget {
         self.speed
     }
 
-    fn allowed_speed(&self, now: GameTime) -> f32 {
+    /// Its speed, or the one before if moves made at that may still be on their way.
+    pub fn fastest(&self, now: GameTime) -> f32 {
         if now < self.earlier_speed.1 { self.speed.max(self.earlier_speed.0) } else { self.speed }
     }
 
     pub fn set_speed(&mut self, speed: f32, now: GameTime, noticed_by: GameTime) {
-        let old = self.allowed_speed(now);
+        let old = self.fastest(now);
         self.credit *= (speed / old).max(1.0);
         (self.earlier_speed, self.speed) = ((old, noticed_by), speed);
     }
 
     /// Spends `distance` yards if there is that much. `max_lag` is in seconds.
     pub fn spend(&mut self, distance: f32, now: GameTime, max_lag: f32) -> bool {
-        let (gap, speed) = (now.seconds_since(self.last_move), self.allowed_speed(self.last_move) * TOLERANCE);
+        let (gap, speed) = (now.seconds_since(self.last_move), self.fastest(self.last_move) * TOLERANCE);
         self.last_move = now;
         self.ceiling = (self.ceiling + if gap > SILENCE { gap } else { -gap }).clamp(JITTER, JITTER + max_lag);
         self.credit = (self.credit + gap * speed).min(self.ceiling * speed);

@@ -1,22 +1,21 @@
 //! Checking each move that a client reports.
 
 mod budget;
+mod falling;
+mod guidance;
 mod portals;
 
 pub(crate) use budget::Budget;
+pub(crate) use falling::Footing;
 pub(crate) use portals::Portals;
 
 use crate::entities::{Key, Pose};
 use crate::{Map, Outbox};
 use glam::Vec2;
 use gridrealm_proto::server_message::Kind;
-use gridrealm_proto::{GroundPatch, Move, Relocated, RelocationCause};
-use gridrealm_spatial::coords::in_bounds;
-use gridrealm_spatial::{Footing, Ground};
+use gridrealm_proto::{AreaChanged, Move, Relocated, RelocationCause};
+use gridrealm_spatial::coords::{MAX_COORDINATE, in_bounds};
 use std::f32::consts::TAU;
-
-/// A ground patch reaches this many yards each way.
-const PATCH_RADIUS: i32 = 16;
 
 pub(crate) fn normalise_facing(facing: f32) -> f32 {
     if (0.0..TAU).contains(&facing) { facing } else { facing.rem_euclid(TAU) }
@@ -31,62 +30,77 @@ impl Map {
         match self.check_move(key, step) {
             Ok(to) => {
                 self.moves.accepted += 1;
-                match self.portals.entered(from.point.truncate(), to.point.truncate()) {
+                match self.portals.entered(from.point, to.point) {
                     Some(target) => self.teleport(key, target, out),
                     None => {
                         self.set_pose(key, to);
                         self.visibility.stepped(key, to);
+                        self.tell_area(key);
                     }
                 }
             }
             Err(cause) => {
                 self.moves.corrected += 1;
-                self.tell_position(key, cause);
+                // Put back in mid-air, one could hang there for as long as one's moves are refused.
+                if !self.bring_down_if_airborne(key, cause) {
+                    self.tell_position(key, cause);
+                }
             }
         }
     }
 
     fn check_move(&mut self, key: Key, step: &Move) -> Result<Pose, RelocationCause> {
-        let (player, from) = self.entities.player_mut(key);
+        let (player, &mut Pose { point: from, .. }) = self.entities.player_mut(key);
         let spot = Vec2::new(step.x, step.y);
-        if !in_bounds(spot) || !step.facing.is_finite() || !step.z.is_none_or(f32::is_finite) {
+        if !in_bounds(spot) || !step.facing.is_finite() || !step.z.is_none_or(|z| z.abs() < MAX_COORDINATE / 2.0) {
             return Err(RelocationCause::OutOfBounds);
         }
-        let point = match self.ground.footing(spot, step.z) {
-            Footing::At(z) => spot.extend(z),
-            Footing::Off(_) => return Err(RelocationCause::OffGround),
-            Footing::None => return Err(RelocationCause::Blocked),
-        };
+        let z = step.z.filter(|_| self.ground.terrain().is_some());
+        // A jump's rise is free, and so is any way down.
+        let climb = z.filter(|_| player.footing.climbs_by_effort()).map_or(0.0, |z| (z - from.z).max(0.0));
         // Before the way is examined, which takes time in proportion to its length.
-        if !player.budget.spend(spot.distance(from.point.truncate()), self.now, self.rules.max_lag.as_secs_f32()) {
+        if !player.budget.spend(
+            (spot - from.truncate()).extend(climb).length(),
+            self.now,
+            self.rules.max_lag.as_secs_f32(),
+        ) {
             return Err(RelocationCause::TooFast);
         }
-        if !self.ground.is_passable(from.point, point) {
-            return Err(RelocationCause::Blocked);
-        }
+        let point = match z {
+            Some(z) => self.move_through_space(key, spot.extend(z))?,
+            None => {
+                let point = self.ground.walk(from, spot, &mut player.course).ok_or(RelocationCause::Blocked)?;
+                player.footing.stand(point, self.now);
+                point
+            }
+        };
         Ok(Pose { point, facing: normalise_facing(step.facing) })
     }
 
+    /// Moves a player without a walk, and tells its client.
+    pub(crate) fn put(&mut self, key: Key, pose: Pose, cause: RelocationCause) {
+        self.entities.player_mut(key).0.footing.stand(pose.point, self.now);
+        self.set_pose(key, pose);
+        self.visibility.jumped(key, pose);
+        self.tell_position(key, cause);
+        self.tell_area(key);
+    }
+
     /// Puts the client where the server has it. The moves that it has already sent become stale.
-    pub(crate) fn tell_position(&mut self, key: Key, cause: RelocationCause) {
+    fn tell_position(&mut self, key: Key, cause: RelocationCause) {
         let (player, pose) = self.entities.player_mut(key);
         let move_epoch = player.next_move_epoch();
         let relocated = Relocated { position: Some((*pose).into()), move_epoch, cause: cause.into() };
         self.visibility.send(key, Kind::Relocated(relocated));
     }
 
-    pub(crate) fn send_ground(&mut self, key: Key) {
-        let corner = self.entities.all[key].pose.point.truncate().round().as_ivec2() - PATCH_RADIUS;
-        let side = 2 * PATCH_RADIUS + 1;
-        let sample =
-            |index| self.ground.height(corner.as_vec2() + Vec2::new((index % side) as f32, (index / side) as f32));
-        let samples: Vec<_> = (0..side * side).map(sample).collect();
-        let heights = match self.ground {
-            Ground::Terrain(_) => samples.iter().map(|height| height.unwrap_or(0.0)).collect(),
-            Ground::Tiles(_) => Vec::new(),
-        };
-        let walkable = samples.iter().map(|height| height.is_some().into()).collect();
-        let patch = GroundPatch { x: corner.x, y: corner.y, side: side as u32, walkable, heights };
-        self.visibility.send(key, Kind::GroundPatch(patch));
+    /// If it has changed.
+    pub(crate) fn tell_area(&mut self, key: Key) {
+        let (regions, (player, pose)) = (&self.ground.regions, self.entities.player_mut(key));
+        let here = regions.whereabouts(pose.point);
+        if std::mem::replace(&mut player.whereabouts, here) != here {
+            let changed = AreaChanged { zone: regions.name(here.zone).into(), area: regions.name(here.area).into() };
+            self.visibility.send(key, Kind::AreaChanged(changed));
+        }
     }
 }

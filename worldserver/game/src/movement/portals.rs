@@ -1,32 +1,34 @@
 use crate::{Destination, Portal};
-use glam::Vec2;
-use gridrealm_spatial::CellCoord;
-use rustc_hash::FxHashMap;
+use glam::Vec3;
+use gridrealm_spatial::bounds::nearest_share;
+use gridrealm_spatial::{Quadtree, Rect};
 
-/// A portal is listed in every cell this near its rim, in yards, to be found from the end of a long step.
-const STEP_REACH: f32 = 40.0;
+/// A portal with a height takes those this many yards over or under it.
+const HALF_HEIGHT: f32 = 2.5;
 
-pub(crate) struct Portals(FxHashMap<CellCoord, Vec<Portal>>);
+pub(crate) struct Portals {
+    all: Vec<Portal>,
+    tree: Quadtree<usize>,
+}
 
 impl Portals {
-    pub fn new(portals: Vec<Portal>) -> Self {
-        let mut by_cell = FxHashMap::<_, Vec<_>>::default();
-        for portal in portals {
-            for cell in CellCoord::covering(portal.centre, portal.radius + STEP_REACH) {
-                by_cell.entry(cell).or_default().push(portal.clone());
-            }
-        }
-        Self(by_cell)
+    pub fn new(all: Vec<Portal>) -> Self {
+        Self { tree: all.iter().map(|portal| Rect::around(portal.centre, portal.radius)).zip(0..).collect(), all }
     }
 
     /// Only a step from outside counts, so that one who arrives on a portal is not sent straight back.
-    pub fn entered(&self, from: Vec2, to: Vec2) -> Option<Destination> {
-        let step = to - from;
-        let is_entered = |portal: &&Portal| {
-            let along = ((portal.centre - from).dot(step) / step.length_squared().max(f32::EPSILON)).clamp(0.0, 1.0);
-            let is_inside = |point: Vec2| point.distance_squared(portal.centre) <= portal.radius * portal.radius;
-            !is_inside(from) && is_inside(from + step * along)
-        };
-        self.0.get(&CellCoord::of(to))?.iter().find(is_entered).map(|portal| portal.target)
+    pub fn entered(&self, from: Vec3, to: Vec3) -> Option<Destination> {
+        let mut first = usize::MAX;
+        self.tree.overlapping(Rect::of([from.truncate(), to.truncate()]), |index| {
+            let Portal { centre, radius, z, .. } = self.all[index];
+            let is_inside = |point: Vec3| {
+                point.truncate().distance(centre) <= radius && z.is_none_or(|z| (point.z - z).abs() <= HALF_HEIGHT)
+            };
+            let nearest = from.lerp(to, nearest_share(from.truncate(), to.truncate(), centre));
+            if !is_inside(from) && (is_inside(nearest) || is_inside(to)) {
+                first = first.min(index);
+            }
+        });
+        self.all.get(first).map(|portal| portal.target)
     }
 }

@@ -35,7 +35,7 @@ pub struct Location {
 pub struct Destination {
     pub map: MapId,
     pub spot: Vec2,
-    /// Kept if one can be at that height; otherwise one lands on the ground.
+    /// Picks a storey: one lands on the floor under it. Without it, or with no such floor, on the lowest.
     pub z: Option<f32>,
     pub facing: f32,
     /// Arriving makes it the bind point.
@@ -61,6 +61,7 @@ pub struct Traveller {
     pub gm_level: u8,
     pub move_epoch: u32,
     pub speed: f32,
+    pub can_fly: bool,
     /// The places to try, best first.
     pub route: VecDeque<Destination>,
     /// Whether the first of them has failed, which the player is told on arrival.
@@ -71,7 +72,16 @@ impl Traveller {
     /// Bound for where the character was saved.
     pub fn new(character: Character) -> Self {
         let route = character.location.into_iter().map(Destination::from).collect();
-        Self { character, client: None, gm_level: 0, move_epoch: 0, speed: RUN_SPEED, route, diverted: false }
+        Self {
+            character,
+            client: None,
+            gm_level: 0,
+            move_epoch: 0,
+            speed: RUN_SPEED,
+            can_fly: false,
+            route,
+            diverted: false,
+        }
     }
 
     /// Whether the stop after the next is the place that it set out from.

@@ -1,7 +1,7 @@
 //! Speech that carries a distance. Its range is exact and may pass the view's, so it goes to each hearer.
 
 use crate::Map;
-use crate::entities::Key;
+use crate::entities::{Among, Key};
 use gridrealm_proto::server_message::Kind;
 use gridrealm_proto::{Channel, ChatLine, ServerMessage, framing};
 
@@ -11,7 +11,7 @@ impl Map {
         let (speaker, &mut pose) = self.entities.player_mut(key);
         let line = ChatLine { channel: channel.into(), text, from: speaker.character.name.clone(), to: String::new() };
         let bytes = framing::to_vec(&ServerMessage::from(Kind::ChatLine(line)));
-        for hearer in self.players_in_range(pose.point.truncate(), range).collect::<Vec<_>>() {
+        for hearer in self.in_range(pose.point.truncate(), range, Among::Players) {
             self.visibility.send_unless_swamped(hearer, &bytes);
         }
     }

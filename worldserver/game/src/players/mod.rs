@@ -8,13 +8,22 @@ mod travel;
 pub use character::{Character, CharacterId, Destination, Location, RUN_SPEED, Traveller};
 
 use crate::entities::Key;
-use crate::movement::Budget;
+use crate::movement::{Budget, Footing};
 use crate::{Action, GameTime, Map, Outbox, Output};
+use gridrealm_spatial::Course;
+use gridrealm_spatial::regions::Whereabouts;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
+/// Above the feet, in yards.
+pub(crate) const EYE_HEIGHT: f32 = 1.6;
+
 pub(crate) struct Player {
     pub budget: Budget,
+    pub footing: Footing,
+    pub course: Course,
+    /// As its client was last told.
+    pub whereabouts: Whereabouts,
     pub move_epoch: u32,
     pub gm_level: u8,
     pub selection: Option<Key>,
@@ -39,6 +48,8 @@ impl Player {
 pub(crate) struct Players {
     by_character: FxHashMap<CharacterId, Key>,
     saves: BTreeSet<(GameTime, Key)>,
+    /// At least those who are in the air with nothing to hold them.
+    pub airborne: BTreeSet<Key>,
     /// Waiting for the grid that they are bound for, each until a time.
     travellers: Vec<(Traveller, GameTime)>,
 }
@@ -49,7 +60,7 @@ impl Players {
     }
 
     pub fn bookkeeping(&self) -> usize {
-        self.saves.len() + self.travellers.len()
+        self.saves.len() + self.airborne.len() + self.travellers.len()
     }
 }
 
@@ -62,7 +73,9 @@ impl Map {
             Action::Move(step) => self.handle_move(key, &step, out),
             Action::Say(channel, text) => self.say(key, channel, text.into()),
             Action::Select(id) => self.select(key, id),
+            Action::Use(id) => self.use_object(key, id),
             Action::SendGround => self.send_ground(key),
+            Action::SendPath(request) => self.send_path(key, request),
             Action::Attach(client) => self.attach(key, client),
             Action::SetGmLevel(level) => self.change_sight(key, |player| player.gm_level = level),
             Action::Leave => {
@@ -89,8 +102,7 @@ impl Map {
     }
 
     fn location_of(&self, key: Key) -> Location {
-        let pose = self.entities.all[key].pose;
-        Location { map: self.id, point: pose.point, facing: pose.facing }
+        Location { map: self.id, point: self.resting_place(key), facing: self.entities.all[key].pose.facing }
     }
 
     fn save(&mut self, key: Key, out: &mut Outbox) {

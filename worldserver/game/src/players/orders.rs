@@ -1,11 +1,13 @@
 //! The parts of GM commands that need a map.
 
-use super::{Location, RUN_SPEED};
+use super::{EYE_HEIGHT, Location, RUN_SPEED};
 use crate::entities::Key;
 use crate::{Answer, Map, Order, Outbox};
-use gridrealm_proto::SpeedChanged;
+use glam::Vec3;
 use gridrealm_proto::server_message::Kind;
-use gridrealm_spatial::{CellCoord, Ground};
+use gridrealm_proto::{FlightChanged, SpeedChanged};
+use gridrealm_spatial::terrain::Blockers;
+use gridrealm_spatial::{CellCoord, STEP_HEIGHT};
 
 impl Map {
     pub(super) fn obey(&mut self, key: Key, order: Order, out: &mut Outbox) -> Answer {
@@ -29,6 +31,16 @@ impl Map {
                 self.entities.player_mut(key).0.budget.set_speed(speed, self.now, self.now + self.rules.max_lag);
                 self.visibility.send(key, Kind::SpeedChanged(SpeedChanged { speed }));
                 Ok(format!("Your speed is {speed:.1} yards a second."))
+            }
+            Order::SetCanFly(allowed) => {
+                self.set_can_fly(key, allowed);
+                self.visibility.send(key, Kind::FlightChanged(FlightChanged { allowed }));
+                Ok(if allowed { "You can fly." } else { "You cannot fly." }.into())
+            }
+            Order::LookAtSelected => {
+                let target =
+                    selection.filter(|&it| self.entities.all.contains_key(it) && self.visibility.sees(key, it));
+                target.and_then(|target| self.look_at(key, target)).ok_or("Select something first.".into())
             }
             Order::KillSelected => selected_creature
                 .and_then(|target| self.kill(target, out))
@@ -57,12 +69,35 @@ impl Map {
             cell.x % 8,
             cell.y % 8
         );
-        if let Ground::Terrain(terrain) = &self.ground
-            && let Some(tile) = terrain.tile(spot)
-        {
-            text += &format!("; area {}, ground {:.2}", tile.area(spot), tile.height(spot).unwrap_or(f32::NAN));
-            text.extend(tile.liquid(spot).map(|liquid| format!(", {:?} up to {:.2}", liquid.kind, liquid.level)));
-        }
+        let (regions, terrain) = (&self.ground.regions, self.ground.terrain());
+        let here = regions.whereabouts(point);
+        text.extend(
+            [("zone", here.zone), ("area", here.area)]
+                .into_iter()
+                .filter(|it| it.1.is_some())
+                .map(|(kind, it)| format!("; {kind} {}", regions.name(it))),
+        );
+        text.extend(
+            terrain
+                .and_then(|it| it.tile(spot))
+                .map(|tile| tile.area(spot))
+                .filter(|&id| id != 0)
+                .map(|id| format!("; area {id}")),
+        );
+        text.extend(terrain.and_then(|it| it.interior(point)).map(|it| {
+            format!("; {} part {} of a building", if it.is_outdoors { "outdoor" } else { "indoor" }, it.room)
+        }));
+        text.extend(self.ground.floor(point + Vec3::Z * STEP_HEIGHT).map(|floor| format!("; ground {floor:.2}")));
+        text.extend(self.ground.liquid(point).map(|liquid| format!(", {:?} up to {:.2}", liquid.kind, liquid.level)));
         text
+    }
+
+    fn look_at(&self, key: Key, target: Key) -> Option<String> {
+        let eyes = |key| Some(self.entities.all.get(key)?.pose_at(self.now).point + Vec3::Z * EYE_HEIGHT);
+        let (from, to, name) = (eyes(key)?, eyes(target)?, self.entities.all[target].name());
+        Some(match self.ground.first_hit(from, to, Blockers::All) {
+            None => format!("{name} is in sight, {:.1} yards away.", from.distance(to)),
+            Some(hit) => format!("{name} is hidden by something at {:.1}, {:.1}, {:.1}.", hit.x, hit.y, hit.z),
+        })
     }
 }

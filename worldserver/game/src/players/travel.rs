@@ -2,13 +2,13 @@
 
 use super::{Destination, Player, Traveller};
 use crate::entities::{Key, Pose, Role};
-use crate::movement::{Budget, normalise_facing};
+use crate::movement::{Budget, Footing, normalise_facing};
 use crate::{ClientId, Map, Outbox, Output};
 use glam::Vec2;
 use gridrealm_proto::server_message::Kind;
 use gridrealm_proto::{ChatLine, EnteredMap, GroundKind, RelocationCause};
-use gridrealm_spatial::coords::in_bounds;
-use gridrealm_spatial::{CellCoord, Footing, Ground};
+use gridrealm_spatial::coords::MAX_COORDINATE;
+use gridrealm_spatial::{CellCoord, Surface};
 use std::time::Duration;
 
 /// How long a traveller waits for a grid.
@@ -46,7 +46,7 @@ impl Map {
                 self.players.travellers.push((traveller, deadline));
                 continue;
             }
-            match self.landing(&stop).filter(|_| is_loaded) {
+            match self.landing(&stop, traveller.can_fly).filter(|_| is_loaded) {
                 Some(pose) => self.add_player(traveller, pose, stop.binds, out),
                 // The place may be fine, so the bind point must not replace it.
                 None if !is_loaded && !traveller.can_go_back() => {
@@ -61,16 +61,22 @@ impl Map {
         }
     }
 
-    fn landing(&self, stop: &Destination) -> Option<Pose> {
-        let (Footing::At(z) | Footing::Off(z)) = self.ground.footing(stop.spot, stop.z) else { return None };
+    fn landing(&self, stop: &Destination, can_fly: bool) -> Option<Pose> {
+        let point = self.ground.land(stop.spot, stop.z)?;
+        let aloft = stop
+            .z
+            .filter(|&z| can_fly && self.ground.terrain().is_some() && (point.z..MAX_COORDINATE / 2.0).contains(&z));
         let facing = if stop.facing.is_finite() { normalise_facing(stop.facing) } else { 0.0 };
-        in_bounds(stop.spot).then_some(Pose { point: stop.spot.extend(z), facing })
+        Some(Pose { point: point.with_z(aloft.unwrap_or(point.z)), facing })
     }
 
     fn add_player(&mut self, traveller: Traveller, pose: Pose, binds: bool, out: &mut Outbox) {
         let id = traveller.character.id;
         let player = Player {
             budget: Budget::new(traveller.speed, self.now),
+            footing: Footing::new(pose.point, traveller.can_fly, self.now),
+            course: Default::default(),
+            whereabouts: Default::default(),
             move_epoch: traveller.move_epoch,
             gm_level: traveller.gm_level,
             selection: None,
@@ -103,9 +109,11 @@ impl Map {
         let Some(client) = client else { return };
         let entity = self.entities.all[key].id;
         let (player, pose) = self.entities.player_mut(key);
-        let ground = match self.ground {
-            Ground::Terrain(_) => GroundKind::Terrain,
-            Ground::Tiles(_) => GroundKind::Tiles,
+        player.whereabouts = Default::default();
+        let ground = match self.ground.surface {
+            Surface::Terrain(_) => GroundKind::Terrain,
+            Surface::Tiles(_) => GroundKind::Tiles,
+            Surface::Vectors(_) => GroundKind::Vectors,
         };
         let entered = EnteredMap {
             map: self.id,
@@ -116,9 +124,11 @@ impl Map {
             move_epoch: player.next_move_epoch(),
             speed: player.budget.speed(),
             visibility_distance: self.rules.visibility_distance,
+            can_fly: player.footing.can_fly,
         };
         self.visibility.observe(key, client, player.gm_level);
         self.visibility.send(key, Kind::EnteredMap(entered));
+        self.tell_area(key);
     }
 
     /// Saves the player and takes it off the map.
@@ -136,14 +146,13 @@ impl Map {
         let origin = self.location_of(key);
         let is_near =
             target.map == self.id && target.spot.distance(origin.point.truncate()) <= self.rules.visibility_distance;
-        if let Some(pose) = self.landing(&target).filter(|_| is_near) {
-            self.set_pose(key, pose);
-            self.visibility.jumped(key, pose);
-            return self.tell_position(key, RelocationCause::Teleport);
+        let can_fly = self.entities.player_mut(key).0.footing.can_fly;
+        if let Some(pose) = self.landing(&target, can_fly).filter(|_| is_near) {
+            return self.put(key, pose, RelocationCause::Teleport);
         }
         let player = self.remove_player(key, out);
         let mut traveller = Traveller { move_epoch: player.move_epoch, ..Traveller::new(*player.character) };
-        traveller.speed = player.budget.speed();
+        (traveller.speed, traveller.can_fly) = (player.budget.speed(), can_fly);
         traveller.route.push_front(target);
         out.messages.push(Output::Departed(Box::new(traveller)));
     }

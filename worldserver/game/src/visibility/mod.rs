@@ -51,7 +51,8 @@ struct Changed {
     at_all: bool,
     stepped: bool,
     jumped: bool,
-    life: bool,
+    /// Dead or alive, open or closed.
+    state: bool,
 }
 
 pub(crate) struct Visibility {
@@ -140,8 +141,8 @@ impl Visibility {
         self.reposition(key, pose);
     }
 
-    pub fn life_changed(&mut self, key: Key) {
-        self.flag(key).changed.life = true;
+    pub fn state_changed(&mut self, key: Key) {
+        self.flag(key).changed.state = true;
     }
 
     pub fn event(&mut self, source: Key, kind: event::Kind) {
@@ -215,13 +216,14 @@ impl Visibility {
 
         let strayed = (subject.pose.point - subject.anchor).abs().max_element() > ANCHOR_REACH;
         let whole = changed.jumped || (changed.stepped && strayed);
-        if whole || changed.life {
+        if whole || changed.state {
             let entity = &entities.all[key];
             let update = Update {
                 id,
                 position: whole.then(|| entity.pose_at(now).into()),
-                path: entity.path().filter(|_| whole),
-                dead: entity.creature().filter(|_| changed.life).map(|creature| creature.is_dead()),
+                path: whole.then(|| entity.path(now)).flatten(),
+                dead: entity.creature().filter(|_| changed.state).map(|creature| creature.is_dead()),
+                open: entity.object().filter(|_| changed.state).map(|object| object.is_open),
             };
             self.changes.note_field(place, UPDATES_TAG, &update);
         }

@@ -1,8 +1,8 @@
 use crate::scenario::*;
 use glam::Vec2;
 use gridrealm_game::{Action, Order};
-use gridrealm_spatial::tiles::{TileKind, TileMap};
-use std::sync::Arc;
+use gridrealm_spatial::Surface;
+use gridrealm_spatial::tiles::{Corners, TileKind, TileLayer, TileMap};
 
 const DEN: Vec2 = Vec2::splat(266.0);
 
@@ -62,8 +62,9 @@ fn what_is_out_of_view_cannot_be_selected() {
 
 #[test]
 fn a_wanderer_keeps_to_its_range_and_its_side_of_a_wall() {
-    let tiles = TileMap::from_fn(40, 40, |x, _| if x == 23 { TileKind::HighWall } else { TileKind::Walkable });
-    let setup = Setup { tiles: Some(Arc::new(tiles)), ..Setup::default() };
+    let tiles =
+        TileMap::from_fn(40, 40, Corners::Cut, |x, _| if x == 23 { TileKind::HighWall } else { TileKind::Walkable });
+    let setup = Setup { surface: Surface::Tiles(TileLayer::new(tiles)), ..Setup::default() };
     let home = Vec2::splat(20.0);
     let mut world = setup.spawn("hen", home, 8.0).spawn("walled", Vec2::splat(23.0), 0.0).start();
     world.join(1, home);

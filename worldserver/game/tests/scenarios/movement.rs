@@ -3,13 +3,13 @@ use glam::Vec2;
 use gridrealm_game::{Action, Destination, Order, Portal};
 use gridrealm_proto::server_message::Kind;
 use gridrealm_proto::{Move, RelocationCause};
-use gridrealm_spatial::tiles::{TileKind, TileMap};
+use gridrealm_spatial::Surface;
+use gridrealm_spatial::tiles::{Corners, TileKind, TileLayer, TileMap};
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::time::Duration;
 
 /// Why the server corrected the move, if it did.
-fn verdict(world: &mut Scenario, x: f32, y: f32, z: Option<f32>) -> Option<RelocationCause> {
+pub fn verdict(world: &mut Scenario, x: f32, y: f32, z: Option<f32>) -> Option<RelocationCause> {
     world.advance(20 * TICK);
     world.seat(1).notices.clear();
     let step = Move { x, y, z, facing: 0.0, epoch: world.player(1).move_epoch };
@@ -27,22 +27,20 @@ fn a_move_must_be_finite_in_bounds_and_at_the_surface() {
     }
     assert_eq!(verdict(&mut world, 0.0, 1.0, Some(8.0)), Some(RelocationCause::OffGround));
     assert_eq!(verdict(&mut world, 0.0, 1.0, Some(-3.0)), Some(RelocationCause::OffGround));
-    assert_eq!(verdict(&mut world, 5000.0, 0.0, None), Some(RelocationCause::Blocked));
+    assert_eq!(verdict(&mut world, 5000.0, 0.0, None), Some(RelocationCause::TooFast));
     assert_eq!(spot(world.player(1).position), Vec2::ZERO);
     assert_eq!(verdict(&mut world, 0.0, 1.0, Some(1.5)), None);
-
-    // The bed of the lake is at -20 here.
-    world.teleport(1, Vec2::X * -94.0);
-    assert_eq!(verdict(&mut world, -94.0, 1.0, Some(WATER_LEVEL)), None);
-    assert_eq!(verdict(&mut world, -94.0, 2.0, Some(-12.0)), None);
-    assert_eq!(verdict(&mut world, -94.0, 3.0, Some(WATER_LEVEL + 5.0)), Some(RelocationCause::OffGround));
 }
 
 #[test]
 fn walls_cannot_be_entered_or_jumped_but_corners_can_be_cut() {
     let kind =
         |x, y| if x == 5 || (x, y) == (2, 1) || (x, y) == (1, 2) { TileKind::HighWall } else { TileKind::Walkable };
-    let mut world = Setup { tiles: Some(Arc::new(TileMap::from_fn(10, 10, kind))), ..Setup::default() }.start();
+    let mut world = Setup {
+        surface: Surface::Tiles(TileLayer::new(TileMap::from_fn(10, 10, Corners::Cut, kind))),
+        ..Setup::default()
+    }
+    .start();
     world.join(1, Vec2::ONE);
     assert_eq!(verdict(&mut world, -1.0, 1.0, None), Some(RelocationCause::Blocked));
     assert_eq!(verdict(&mut world, 2.0, 2.0, None), None);
@@ -114,7 +112,7 @@ fn a_slow_map_does_not_make_its_players_look_fast() {
 #[test]
 fn a_portal_fires_on_walking_in_and_not_on_arriving() {
     let (east, west) = (Vec2::X * 10.0, Vec2::X * -900.0);
-    let portal = |centre, to| Portal { centre, radius: 1.0, target: Destination::on_ground(1, to, 0.0) };
+    let portal = |centre, to| Portal { centre, z: None, radius: 1.0, target: Destination::on_ground(1, to, 0.0) };
     let mut world = Setup { portals: vec![portal(east, west), portal(west, east)], ..Setup::default() }.start();
     world.join(1, Vec2::X * 8.0);
     world.advance(20 * TICK);
@@ -132,8 +130,11 @@ fn a_portal_fires_on_walking_in_and_not_on_arriving() {
 
 #[test]
 fn a_teleport_to_nowhere_brings_the_player_back() {
-    let mut world =
-        Setup { tiles: Some(Arc::new(TileMap::from_fn(9, 9, |_, _| TileKind::Walkable))), ..Setup::default() }.start();
+    let mut world = Setup {
+        surface: Surface::Tiles(TileLayer::new(TileMap::from_fn(9, 9, Corners::Cut, |_, _| TileKind::Walkable))),
+        ..Setup::default()
+    }
+    .start();
     world.join(1, Vec2::ONE);
     world.teleport(1, Vec2::splat(50.0));
     assert_eq!(spot(world.player(1).position), Vec2::ONE);

@@ -1,13 +1,14 @@
 //! One map, with just enough of a worldserver round it.
 
-use glam::Vec2;
+use glam::{Affine3A, Vec2, Vec3};
 use gridrealm_client::{Player, View};
 use gridrealm_game::*;
 use gridrealm_proto::server_message::Kind;
 use gridrealm_proto::{Position, ServerMessage, framing};
-use gridrealm_spatial::terrain::{Terrain, TerrainTile};
-use gridrealm_spatial::tiles::TileMap;
-use gridrealm_spatial::{GridCoord, Ground};
+use gridrealm_spatial::collision::{Model, Placed, Scenery};
+use gridrealm_spatial::regions::{Region, RegionKind, Regions};
+use gridrealm_spatial::terrain::{GridData, HeightSamples, LiquidKind, Terrain, TerrainTile};
+use gridrealm_spatial::{Bounds, GridCoord, Ground, Rect, Surface};
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash};
 use std::sync::{Arc, LazyLock, Mutex, Weak};
@@ -20,6 +21,14 @@ pub const WATER_LEVEL: f32 = -5.0;
 
 pub fn hills(point: Vec2) -> f32 {
     20.0 * (point.x / 60.0).sin()
+}
+
+pub fn block(min: [f32; 3], max: [f32; 3]) -> Bounds {
+    Bounds::of([Vec3::from(min), Vec3::from(max)])
+}
+
+pub fn block_model(block: Bounds) -> Arc<Model> {
+    Arc::new(Model::new(&block.triangles()))
 }
 
 pub fn spot(position: Position) -> Vec2 {
@@ -37,9 +46,14 @@ pub struct Seat {
     pub moves: Vec<u64>,
 }
 
+#[derive(Clone)]
 pub struct Setup {
     pub rules: Rules,
-    pub tiles: Option<Arc<TileMap>>,
+    pub surface: Surface,
+    /// On terrain, these boxes are all that there is, in place of the hills.
+    pub blocks: Vec<Bounds>,
+    pub range_index: RangeIndex,
+    pub objects: Vec<ObjectSpawn>,
     pub spawns: Vec<Spawn>,
     pub portals: Vec<Portal>,
 }
@@ -57,7 +71,15 @@ impl Default for Setup {
             corpse_decay: 5 * MINUTE,
             save_interval: Duration::from_secs(90),
         };
-        Self { rules, tiles: None, spawns: Vec::new(), portals: Vec::new() }
+        Self {
+            rules,
+            surface: Surface::Terrain(Terrain::default()),
+            blocks: Vec::new(),
+            range_index: RangeIndex::default(),
+            objects: Vec::new(),
+            spawns: Vec::new(),
+            portals: Vec::new(),
+        }
     }
 }
 
@@ -70,6 +92,7 @@ impl Setup {
             id,
             template,
             home,
+            z: None,
             facing: 0.0,
             respawn_delay: 6 * HOUR,
             wander_distance,
@@ -79,10 +102,15 @@ impl Setup {
     }
 
     fn build(&self, respawns: &BTreeMap<SpawnId, GameTime>, now: GameTime) -> Map {
+        let mut ground = Ground::from(self.surface.clone());
+        let outlines = vec![Rect::around(Vec2::ZERO, 17_000.0).corners().into()];
+        let sea = Region { kind: RegionKind::Liquid(LiquidKind::Water), outlines, bottom: f32::MIN, top: WATER_LEVEL };
+        ground.regions = Arc::new(Regions::new(self.blocks.is_empty().then_some(sea).into_iter().collect()));
         Map::new(MapSetup {
             id: 1,
             name: "Test".into(),
-            ground: self.tiles.clone().map_or_else(|| Ground::Terrain(Terrain::default()), Ground::Tiles),
+            ground,
+            range_index: self.range_index,
             portals: self.portals.clone(),
             active_spawns: self.spawns.iter().filter(|spawn| spawn.active).map(|spawn| spawn.home).collect(),
             respawns: respawns.clone().into_iter().collect(),
@@ -123,7 +151,7 @@ pub struct Scenario {
     pub respawns: BTreeMap<SpawnId, GameTime>,
     answers: Vec<Answer>,
     /// Every tile that the map was given.
-    pub terrain: Vec<Weak<TerrainTile>>,
+    pub terrain: Vec<Weak<GridData>>,
     /// Takes tiles from a cache, which is quicker but keeps them alive.
     pub shares_terrain: bool,
     pub disk_is_dead: bool,
@@ -253,13 +281,25 @@ impl Scenario {
     }
 
     fn load(&mut self, grid: GridCoord) {
-        static TILES: LazyLock<Mutex<BTreeMap<GridCoord, Arc<TerrainTile>>>> = LazyLock::new(Mutex::default);
-        let make = || Arc::new(TerrainTile::from_heights(grid, 1, Some(WATER_LEVEL), hills));
-        let tile =
-            if self.shares_terrain { TILES.lock().unwrap().entry(grid).or_insert_with(make).clone() } else { make() };
+        static TILES: LazyLock<Mutex<BTreeMap<GridCoord, Arc<GridData>>>> = LazyLock::new(Mutex::default);
+        let make = || {
+            let tile = TerrainTile::from_samples(HeightSamples::new(grid, hills, |_| true)).ok();
+            Arc::new(GridData { tile, ..GridData::default() })
+        };
+        let place =
+            |(block, id): (&Bounds, u64)| Placed::new(block_model(*block), Affine3A::IDENTITY, id, false).unwrap();
+        let scenery = Scenery::new(self.setup.blocks.iter().zip(0..).map(place).collect());
+        let tile = if !scenery.placed().is_empty() {
+            Arc::new(GridData { scenery, ..GridData::default() })
+        } else if self.shares_terrain {
+            TILES.lock().unwrap().entry(grid).or_insert_with(make).clone()
+        } else {
+            make()
+        };
         self.terrain.push(Arc::downgrade(&tile));
         let spawns = self.setup.spawns.iter().filter(|spawn| GridCoord::of(spawn.home) == grid).cloned().collect();
-        self.inbox.push(Input::GridLoaded(Box::new(GridContent { grid, terrain: Some(tile), spawns })));
+        let objects = self.setup.objects.iter().filter(|it| GridCoord::of(it.spot) == grid).cloned().collect();
+        self.inbox.push(Input::GridLoaded(Box::new(GridContent { grid, data: Some(tile), spawns, objects })));
     }
 }
 

@@ -1,10 +1,11 @@
 //! One grid of terrain: 128 x 128 squares, each four triangles that meet at its centre.
 
-use crate::GridCoord;
-use crate::coords::in_grids;
+use crate::coords::{GRID_SIZE, MAX_COORDINATE, in_grids};
+use crate::{FormatError, GridCoord};
 use glam::Vec2;
 
-pub(super) const SQUARES: usize = 128;
+pub const SQUARES: usize = 128;
+pub const SQUARE_SIZE: f32 = (GRID_SIZE / SQUARES as f64) as f32;
 const CORNERS: usize = SQUARES + 1;
 /// All the corners, then all the centres.
 pub(super) const SAMPLES: usize = CORNERS * CORNERS + SQUARES * SQUARES;
@@ -18,6 +19,8 @@ pub struct TerrainTile {
     pub(super) version: String,
     pub(super) areas: PerChunk<u16>,
     pub(super) heights: Heights,
+    /// The lowest and highest of them.
+    pub(super) range: (f32, f32),
     pub(super) flight_floor: Option<[f32; 9]>,
     pub(super) liquids: Option<Liquids>,
     pub(super) holes: Option<Box<[u16]>>,
@@ -59,11 +62,63 @@ pub struct Liquid {
     pub level: f32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum LiquidKind {
     Water,
     Magma,
     Slime,
+}
+
+impl LiquidKind {
+    /// From the id in the game client's LiquidType table. Its first twelve go water, ocean, magma, slime, three times.
+    pub(crate) fn of_type(id: u32) -> Self {
+        match id {
+            3 | 7 | 11 | 15 | 19 | 121 | 141 => Self::Magma,
+            4 | 8 | 12 | 20 | 21 => Self::Slime,
+            _ => Self::Water,
+        }
+    }
+}
+
+/// A height field as a built map stores it.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub struct HeightSamples {
+    base: f32,
+    step: f32,
+    samples: Box<[u16]>,
+    holes: Box<[u16]>,
+}
+
+impl HeightSamples {
+    /// Where `is_solid` is false at the middle of 2 x 2 squares, they are a hole.
+    pub fn new(grid: GridCoord, height: impl Fn(Vec2) -> f32, is_solid: impl Fn(Vec2) -> bool) -> Self {
+        let point = |row: usize, column: usize, offset: f32| {
+            grid.point((Vec2::new(row as f32, column as f32) + offset) / SQUARES as f32)
+        };
+        let lattice = |count: usize, offset| (0..count * count).map(move |it| point(it / count, it % count, offset));
+        let exact: Vec<f32> = lattice(CORNERS, 0.0).chain(lattice(SQUARES, 0.5)).map(height).collect();
+        let base = exact.iter().copied().fold(f32::MAX, f32::min);
+        let step = (exact.iter().copied().fold(f32::MIN, f32::max) - base) / f32::from(u16::MAX);
+        let samples = exact.iter().map(|height| ((height - base) / step).round() as u16).collect();
+        let is_hole = |chunk: usize, bit: usize| {
+            !is_solid(point(chunk / 16 * 8 + bit / 4 * 2, chunk % 16 * 8 + bit % 4 * 2, 1.0))
+        };
+        let holes = (0..CHUNKS).map(|chunk| (0..16).map(|bit| u16::from(is_hole(chunk, bit)) << bit).sum()).collect();
+        Self { base, step, samples, holes }
+    }
+}
+
+impl Heights {
+    pub(super) fn range(&self) -> (f32, f32) {
+        let widen = |(low, high): (f32, f32), height: f32| (low.min(height), high.max(height));
+        match self {
+            Self::Flat(height) => (*height, *height),
+            Self::Packed { base, step, samples } => {
+                samples.iter().map(|&sample| base + step * f32::from(sample)).fold((f32::MAX, f32::MIN), widen)
+            }
+            Self::Exact(samples) => samples.iter().copied().fold((f32::MAX, f32::MIN), widen),
+        }
+    }
 }
 
 /// A square of a tile, and a place in it from 0 to 1.
@@ -113,33 +168,23 @@ impl<T: Copy> PerChunk<T> {
 }
 
 impl TerrainTile {
-    /// Samples `height` over a grid. Water fills whatever lies below `water_level`.
-    pub fn from_heights(grid: GridCoord, area: u16, water_level: Option<f32>, height: impl Fn(Vec2) -> f32) -> Self {
-        let lattice = |count: usize, offset: f32| {
-            (0..count * count)
-                .map(move |i| (Vec2::new((i / count) as f32, (i % count) as f32) + offset) / SQUARES as f32)
-        };
-        let shares = lattice(CORNERS, 0.0).chain(lattice(SQUARES, 0.5));
-        let exact: Vec<f32> = shares.map(|share| height(grid.point(share))).collect();
-        let base = exact.iter().copied().fold(f32::MAX, f32::min);
-        let step = (exact.iter().copied().fold(f32::MIN, f32::max) - base) / f32::from(u16::MAX);
-        let samples = exact.iter().map(|height| ((height - base) / step).round() as u16).collect();
-        Self {
-            version: "generated".into(),
-            areas: PerChunk::All(area),
-            heights: Heights::Packed { base, step, samples },
-            flight_floor: None,
-            liquids: water_level.map(|level| Liquids {
-                bits: PerChunk::All(1),
-                magma_bit: 0,
-                slime_bit: 0,
-                rows: 0..SQUARES,
-                columns: 0..SQUARES,
-                level,
-                levels: None,
-            }),
-            holes: None,
+    pub fn from_samples(HeightSamples { base, step, samples, holes }: HeightSamples) -> Result<Self, FormatError> {
+        let is_sound = [base, base + step * f32::from(u16::MAX)].iter().all(|height| height.abs() <= MAX_COORDINATE);
+        if !is_sound || samples.len() != SAMPLES || holes.len() != CHUNKS {
+            return Err(FormatError::Invalid(format!(
+                "has terrain of the wrong size, or over {MAX_COORDINATE} yards high"
+            )));
         }
+        let heights = Heights::Packed { base, step, samples };
+        Ok(Self {
+            version: "built".into(),
+            areas: PerChunk::All(0),
+            range: heights.range(),
+            heights,
+            flight_floor: None,
+            liquids: None,
+            holes: Some(holes).filter(|holes| holes.iter().any(|&bits| bits != 0)),
+        })
     }
 
     /// `None` in a hole. Like every query here, it takes a world point that lies in this tile's grid.
@@ -201,14 +246,7 @@ impl TerrainTile {
 
     /// The lowest and highest ground.
     pub fn height_range(&self) -> (f32, f32) {
-        let widen = |(low, high): (f32, f32), height: f32| (low.min(height), high.max(height));
-        match &self.heights {
-            Heights::Flat(height) => (*height, *height),
-            Heights::Packed { base, step, samples } => {
-                samples.iter().map(|&sample| base + step * f32::from(sample)).fold((f32::MAX, f32::MIN), widen)
-            }
-            Heights::Exact(samples) => samples.iter().copied().fold((f32::MAX, f32::MIN), widen),
-        }
+        self.range
     }
 
     pub fn distinct_areas(&self) -> std::collections::BTreeSet<u16> {

@@ -2,13 +2,8 @@
 
 use super::tile::{CHUNKS, DRY_LEVEL, Heights, Liquids, PerChunk, SAMPLES, TerrainTile};
 use crate::bytes::Cursor;
-use crate::coords::GRIDS_PER_SIDE;
-use crate::files::parse_file;
-use crate::{FileError, FormatError, GridCoord, find_ignoring_case};
-use std::path::{Path, PathBuf};
-
-/// No ground is this far from sea level, in yards; a file that says so is damaged.
-const MAX_HEIGHT: f32 = 100_000.0;
+use crate::coords::{GRIDS_PER_SIDE, MAX_COORDINATE};
+use crate::{FormatError, GridCoord};
 
 pub fn file_name(map: u32, grid: GridCoord) -> String {
     format!("{map:03}{:02}{:02}.map", grid.x, grid.y)
@@ -22,44 +17,6 @@ pub fn parse_file_name(name: &str) -> Option<(u32, GridCoord)> {
     Some((u32::try_from(number / 10_000).ok()?, GridCoord { x: axis(number / 100)?, y: axis(number)? }))
 }
 
-/// The terrain files of one map in a data folder.
-#[derive(Clone, Debug)]
-pub struct TerrainFolder {
-    folder: PathBuf,
-    map: u32,
-}
-
-impl TerrainFolder {
-    /// Fails unless the folder has at least one file of the map.
-    pub fn open(data_dir: &Path, map: u32) -> Result<Self, FileError> {
-        // A folder may hold both TrinityCore's `maps` and Crystal's `Maps`; the exact name wins.
-        let folder = find_ignoring_case(data_dir, "maps");
-        let opened = Self { folder, map };
-        if opened.grids()?.next().is_some() {
-            return Ok(opened);
-        }
-        Err(FileError::Format(
-            opened.folder,
-            FormatError::Invalid(format!("has no terrain file named {map:03}XXYY.map")),
-        ))
-    }
-
-    /// Those that have a file.
-    pub fn grids(&self) -> Result<impl Iterator<Item = GridCoord>, FileError> {
-        let entries = self.folder.read_dir().map_err(|error| FileError::Io(self.folder.clone(), error))?;
-        let files = entries.flatten().filter_map(|entry| parse_file_name(entry.file_name().to_str()?));
-        Ok(files.filter(|(map, _)| *map == self.map).map(|(_, grid)| grid))
-    }
-
-    /// `None` where the map has no terrain, which is normal.
-    pub fn load(&self, grid: GridCoord) -> Result<Option<TerrainTile>, FileError> {
-        match TerrainTile::load(&self.folder.join(file_name(self.map, grid))) {
-            Err(error) if error.is_missing() => Ok(None),
-            other => other.map(Some),
-        }
-    }
-}
-
 #[derive(Clone, Copy)]
 struct Dialect {
     cmangos: bool,
@@ -68,10 +25,6 @@ struct Dialect {
 
 impl TerrainTile {
     pub const MAGIC: &str = "MAPS";
-
-    pub fn load(path: &Path) -> Result<Self, FileError> {
-        parse_file(path, Self::parse)
-    }
 
     pub fn parse(file: &[u8]) -> Result<Self, FormatError> {
         let mut header = Cursor::new(file, 0, "terrain header");
@@ -99,6 +52,7 @@ impl TerrainTile {
         Ok(Self {
             version,
             areas: areas.map_or(Ok(PerChunk::All(0)), read_areas)?,
+            range: heights.range(),
             heights,
             flight_floor,
             liquids: liquids.map(|cursor| read_liquids(cursor, dialect)).transpose()?,
@@ -162,7 +116,7 @@ fn read_liquids(mut section: Cursor, dialect: Dialect) -> Result<Liquids, Format
     let [column, row, columns, rows] = [column, row, columns, rows].map(usize::from);
     // Real files hold f32::MAX in some squares of the window.
     let level_or_dry =
-        |bytes| Some(f32::from_le_bytes(bytes)).filter(|level| level.abs() <= MAX_HEIGHT).unwrap_or(DRY_LEVEL);
+        |bytes| Some(f32::from_le_bytes(bytes)).filter(|level| level.abs() <= MAX_COORDINATE).unwrap_or(DRY_LEVEL);
     let level = level_or_dry(section.array()?);
     let bits = if flags & 1 != 0 {
         PerChunk::All(if dialect.old_liquid_header { old_bits } else { new_bits })
@@ -176,7 +130,7 @@ fn read_liquids(mut section: Cursor, dialect: Dialect) -> Result<Liquids, Format
 }
 
 fn check_heights(heights: &[f32]) -> Result<(), FormatError> {
-    match heights.iter().find(|height| !(-MAX_HEIGHT..=MAX_HEIGHT).contains(*height)) {
+    match heights.iter().find(|height| !(-MAX_COORDINATE..=MAX_COORDINATE).contains(*height)) {
         Some(height) => Err(FormatError::Invalid(format!("is damaged: it has a height of {height}"))),
         None => Ok(()),
     }

@@ -1,12 +1,10 @@
 //! Legend of Mir 2 `.map` files: a header, then fixed-size cells in column order.
 
-use super::{Mark, TileKind, TileMap};
+use super::{Corners, Mark, TileKind, TileMap};
+use crate::FormatError;
 use crate::bytes::Cursor;
 use crate::coords::HALF_MAP;
-use crate::files::parse_file;
-use crate::{FileError, FormatError};
 use glam::IVec2;
-use std::path::Path;
 
 const MAX_SIDE: u16 = HALF_MAP as u16;
 const FISHING_LIGHTS: std::ops::Range<u8> = 100..120;
@@ -23,10 +21,6 @@ struct Layout {
 }
 
 impl TileMap {
-    pub fn load_mir2(path: &Path) -> Result<Self, FileError> {
-        parse_file(path, Self::parse_mir2)
-    }
-
     pub fn parse_mir2(file: &[u8]) -> Result<Self, FormatError> {
         let layout = Layout::read(file)?;
         let (width, height) = (layout.width, layout.height);
@@ -38,7 +32,7 @@ impl TileMap {
         let size = usize::from(width) * usize::from(height) * layout.cell_size;
         let cells = Cursor::new(file, layout.start, "tile data of this Mir 2 map").take(size)?;
         let (mut doors, mut fishing) = (Vec::new(), Vec::new());
-        let map = Self::from_fn(width, height, |x, y| {
+        let map = Self::from_fn(width, height, Corners::Cut, |x, y| {
             let cell = &cells[(usize::from(x) * usize::from(height) + usize::from(y)) * layout.cell_size..];
             let at = IVec2::new(x.into(), y.into());
             if let Some(value) = layout.door_byte.map(|byte| cell[byte] & 0x7f).filter(|&id| id != 0) {

@@ -1,0 +1,102 @@
+//! The navmesh of one cell, by Recast's voxels. Recast has y up: its (x, y, z) is our (y, z, x). It works from the
+//! cell's corner, which keeps precision far from the origin.
+
+use super::{Pool, is_walkable};
+use crate::Agent;
+use anyhow::Result;
+use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
+use gridrealm_spatial::Bounds;
+use gridrealm_spatial::coords::CELL_SIZE;
+use gridrealm_spatial::nav::{Beyond, Kind, NavData, Polygon};
+use rerecast::{Aabb3d, AreaType, BuildContoursFlags, ConvexVolume, DetailNavmesh, HeightfieldBuilder, PolygonNavmesh};
+
+const VOXEL_HEIGHT: f32 = 0.2;
+/// A voxel is half the agent's radius.
+const RADIUS: u16 = 2;
+const BORDER: u16 = RADIUS + 3;
+/// In voxels: smaller islands are dropped, and smaller regions merged.
+const LEAST_ISLAND: u16 = 64;
+const LEAST_REGION: u16 = 400;
+/// How far a wall's outline may stray from its voxels, in voxels.
+const OUTLINE_ERROR: f32 = 1.3;
+/// Twice Detour's: fewer polygons make a faster search.
+const MAX_CORNERS: u16 = 12;
+/// In a neighbour's number, it marks an edge on the cell's border.
+const ON_BORDER: u16 = 0x8000;
+
+fn voxel_size(agent: &Agent) -> f32 {
+    CELL_SIZE / (CELL_SIZE * f32::from(RADIUS) / agent.radius).floor()
+}
+
+/// How far round a cell its voxels reach, in yards.
+pub fn border(agent: &Agent) -> f32 {
+    f32::from(BORDER) * voxel_size(agent)
+}
+
+pub fn bake(corner: Vec2, triangles: &[[Vec3; 3]], pools: &[&Pool], agent: &Agent) -> Result<NavData> {
+    if !triangles.iter().any(|&corners| is_walkable(corners, agent)) {
+        return Ok(NavData::default());
+    }
+    let (bounds, size, border) = (Bounds::of(triangles.iter().flatten().copied()), voxel_size(agent), border(agent));
+    // On one lattice of heights, so that neighbouring cells round a floor alike.
+    let bottom = (bounds.min.z / VOXEL_HEIGHT).floor() * VOXEL_HEIGHT - VOXEL_HEIGHT;
+    let aabb = Aabb3d {
+        min: [-border, bottom, -border].into(),
+        max: [CELL_SIZE + border, bounds.max.z + 1.0, CELL_SIZE + border].into(),
+    };
+    let (height, climb) = ((agent.height / VOXEL_HEIGHT).ceil() as u16, (agent.climb / VOXEL_HEIGHT) as u16);
+    let mut solid = HeightfieldBuilder { aabb, cell_size: size, cell_height: VOXEL_HEIGHT }.build()?;
+    for &corners in triangles {
+        let area = AreaType(if is_walkable(corners, agent) { Kind::Ground as u8 } else { 0 });
+        solid.rasterize_triangle(corners.map(|it| (it - corner.extend(0.0)).yzx().to_array().into()), area, climb)?;
+    }
+    solid.filter_low_hanging_walkable_obstacles(climb);
+    solid.filter_ledge_spans(height, climb);
+    solid.filter_walkable_low_height_spans(height);
+    let mut open = solid.into_compact(height, climb)?;
+    open.erode_walkable_area(RADIUS);
+    for pool in pools.iter().filter(|pool| pool.below > bottom) {
+        let vertices = pool.outline.iter().map(|&spot| (spot - corner).yx().to_array().into()).collect();
+        open.mark_convex_poly_area(&ConvexVolume {
+            vertices,
+            min_y: bottom,
+            max_y: pool.below,
+            area: AreaType(pool.kind as u8),
+        });
+    }
+    open.build_distance_field();
+    open.build_regions(BORDER, LEAST_ISLAND, LEAST_REGION)?;
+    let mesh = open.build_contours(OUTLINE_ERROR, 0, BuildContoursFlags::empty()).into_polygon_mesh(MAX_CORNERS)?;
+    Ok(convert(&mesh, &DetailNavmesh::new(&mesh, &open, 6.0 * size, VOXEL_HEIGHT)?, corner))
+}
+
+fn convert(mesh: &PolygonNavmesh, detail: &DetailNavmesh, corner: Vec2) -> NavData {
+    // Recast puts its detail a voxel above the spans, whose tops are rounded up already.
+    let in_world = |vertex: [f32; 3]| Vec3::from_array(vertex).zxy() + corner.extend(-1.5 * VOXEL_HEIGHT);
+    let neighbours = mesh.polygon_neighbors.chunks(MAX_CORNERS.into());
+    let polygons = mesh.polygons().zip(neighbours).zip(&mesh.areas).zip(&detail.meshes).map(
+        |(((corners, neighbours), area), part)| {
+            let beyond = |&neighbour: &u16| match neighbour {
+                PolygonNavmesh::NO_CONNECTION => Beyond::Wall,
+                ON_BORDER.. => Beyond::Open,
+                _ => Beyond::Polygon(neighbour.into()),
+            };
+            let triangles =
+                detail.triangles.iter().skip(part.base_triangle_index as usize).take(part.triangle_count as usize);
+            Polygon {
+                kind: [Kind::Water, Kind::Harmful]
+                    .into_iter()
+                    .find(|&kind| kind as u8 == area.0)
+                    .unwrap_or(Kind::Ground),
+                // A polygon's own corners come first in its detail.
+                edges: (part.base_vertex_index..).zip(neighbours.iter().take(corners.count()).map(beyond)).collect(),
+                surface: triangles.map(|corners| corners.map(|it| part.base_vertex_index + u32::from(it))).collect(),
+            }
+        },
+    );
+    NavData {
+        vertices: detail.vertices.iter().map(|it| in_world(it.to_array())).collect(),
+        polygons: polygons.collect(),
+        climb: 0.0,
+    }
+}
