@@ -3,6 +3,7 @@
 use crate::entity_named;
 use glam::Vec3;
 use gridrealm_shared::database::Kind as Database;
+use gridrealm_spatial::{DataDir, Search};
 use gridrealm_tests::Site;
 use gridrealm_tests::scenes::{Triangle, block, floats, obj, y_up};
 use serde_json::json;
@@ -289,4 +290,29 @@ fn a_bad_source_is_refused_with_its_name_and_the_cause() {
         );
     }
     assert!(!site.path().join("data/built").exists());
+}
+
+#[test]
+fn paths_keep_clear_of_every_obstacle_in_a_cluttered_level() {
+    for (seed, count) in [(1, 3), (2, 20), (3, 80), (4, 200), (5, 400)] {
+        let (site, mut rng) = (Site::default(), fastrand::Rng::with_seed(seed));
+        let mut spot = |reach: f32| Vec3::new(rng.f32() - 0.5, rng.f32() - 0.5, 0.0) * 2.0 * reach;
+        let mut pillar = |_| {
+            let (centre, half) = (spot(45.0), spot(1.5).abs() + 0.1);
+            block((centre - half).into(), (centre + half).with_z(3.0).into())
+        };
+        let (pillars, floor) =
+            ((0..count).flat_map(&mut pillar).collect(), block([-50.0, -50.0, -1.0], [50.0, 50.0, 0.0]));
+        site.put("yard.obj", obj(&[("floor", floor), ("pillars", pillars)]).as_bytes());
+        tool(&site, "build data/yard.obj --map 1", "").unwrap();
+        let files = DataDir::at(site.path().join("data")).open_map(1).unwrap();
+        let ground = files.load(files.grids().unwrap()).unwrap();
+        let mut complete = 0;
+        for _ in 0..300 {
+            let path = ground.path(spot(48.0), spot(48.0), Search::THOROUGH);
+            complete += usize::from(path.is_complete());
+            assert!(path.legs().all(|(from, to)| ground.sees(from + Vec3::Z, to + Vec3::Z)), "seed {seed}: {path:?}");
+        }
+        assert!(complete > 200, "seed {seed}: {complete}");
+    }
 }

@@ -98,7 +98,6 @@ pub fn build_map(
         sources.first().context("no source was given")?.display()
     );
     let folder = data_dir.join(built::map_folder(map));
-    let warnings = std::mem::take(&mut level.warnings);
     let (output, manifest) = match flat {
         Some((path, manifest)) => {
             // As the server will, so that no fault waits until then.
@@ -107,12 +106,12 @@ pub fn build_map(
         }
         None => {
             let output = Output::open(folder)?;
-            let manifest = terrain::build(level, heights.as_ref(), options, &output, progress)?;
+            let manifest = terrain::build(&mut level, heights.as_ref(), options, &output, progress)?;
             (output, manifest)
         }
     };
     let (files_written, files_kept) = output.finish(&manifest)?;
-    Ok(Report { summary: summarise(&manifest), files_written, files_kept, warnings })
+    Ok(Report { summary: summarise(&manifest), files_written, files_kept, warnings: level.warnings })
 }
 
 fn summarise(manifest: &Manifest) -> String {

@@ -41,7 +41,7 @@ impl Standing<'_> {
 }
 
 pub fn build(
-    mut level: Level,
+    level: &mut Level,
     heights: Option<&HeightMap>,
     options: &Options,
     output: &Output,
@@ -71,6 +71,7 @@ pub fn build(
 
     let (done, total) = (AtomicU64::new(0), (grids.len() * CELLS) as u64);
     let advance = |steps: usize| progress(done.fetch_add(steps as u64, Relaxed) + steps as u64, total);
+    let (warn, warnings) = std::sync::mpsc::channel();
     let build_grid = |(&grid, standing): (&GridCoord, &Vec<Standing>)| {
         let area = grid.bounds().footprint();
         let field = heights.filter(|heights| heights.area.grown(-0.1).overlaps(area));
@@ -88,7 +89,7 @@ pub fn build(
             let input = navmesh::Input::gather(grid, triangles, heights, &regions, agent);
             output.keep_or_make::<NavData>(file_name(input.hash(), "nav"), || {
                 steps_left = 0;
-                let data = input.bake(&|| advance(1))?;
+                let data = input.bake(&|| advance(1), &|warning| _ = warn.send(warning))?;
                 NavTile::new(&data)?;
                 Ok(data.encode())
             })
@@ -100,5 +101,6 @@ pub fn build(
         Ok(GridFiles { grid, solid: output.put(&solid, "grid")?, nav })
     };
     let grids = grids.par_iter().map(build_grid).collect::<Result<_>>()?;
-    Ok(Manifest { layout: Layout::Terrain { grids, models }, regions: level.regions })
+    level.warnings.extend(warnings.try_iter());
+    Ok(Manifest { layout: Layout::Terrain { grids, models }, regions: std::mem::take(&mut level.regions) })
 }

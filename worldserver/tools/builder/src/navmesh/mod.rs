@@ -2,6 +2,7 @@
 //! models, cliffs or holes goes through Recast, which takes a hundred times as long.
 
 mod field;
+mod holes;
 mod open_country;
 mod recast;
 
@@ -26,6 +27,8 @@ pub const MARGIN: f32 = 2.0 * SQUARE_SIZE;
 const WADING_DEPTH: f32 = 0.5;
 /// Raise it when the same input would bake differently, so that old tiles are not kept.
 const RECIPE: u32 = 1;
+
+pub type Warn<'a> = &'a (dyn Fn(String) + Sync);
 
 /// The part of a liquid that one outline covers.
 #[derive(Debug)]
@@ -98,8 +101,8 @@ impl<'a> Input<'a> {
         hash
     }
 
-    pub fn bake(&self, cell_done: &(dyn Fn() + Sync)) -> Result<NavData> {
-        let pieces = (0..CELLS).into_par_iter().map(|index| self.bake_cell(index).inspect(|_| cell_done()));
+    pub fn bake(&self, cell_done: &(dyn Fn() + Sync), warn: Warn) -> Result<NavData> {
+        let pieces = (0..CELLS).into_par_iter().map(|index| self.bake_cell(index, warn).inspect(|_| cell_done()));
         let mut whole = NavData { climb: self.agent.climb, ..NavData::default() };
         for NavData { vertices, mut polygons, .. } in pieces.collect::<Result<Vec<_>>>()? {
             let (first_vertex, first_polygon) = (whole.vertices.len() as u32, whole.polygons.len() as u32);
@@ -118,17 +121,19 @@ impl<'a> Input<'a> {
         Ok(whole)
     }
 
-    fn bake_cell(&self, index: usize) -> Result<NavData> {
+    fn bake_cell(&self, index: usize, warn: Warn) -> Result<NavData> {
         let cell = IVec2::new(index as i32 % SIDE, index as i32 / SIDE);
         let corner = self.corner + cell.as_vec2() * CELL_SIZE;
         let area = Rect { min: corner, max: corner + CELL_SIZE }.grown(MARGIN);
         let pools: Vec<_> = self.pools.iter().filter(|pool| pool.area.overlaps(area)).collect();
-        let Some(field) = &self.field else { return recast::bake(corner, &self.triangles[index], &pools, &self.agent) };
+        let Some(field) = &self.field else {
+            return recast::bake(corner, &self.triangles[index], &pools, &self.agent, warn);
+        };
         let (mut triangles, is_whole) = field.triangles_round(cell);
         if self.triangles[index].is_empty() && is_whole && triangles.iter().all(|&it| is_walkable(it, &self.agent)) {
             return Ok(open_country::bake(field, cell, &pools));
         }
         triangles.extend(&self.triangles[index]);
-        recast::bake(corner, &triangles, &pools, &self.agent)
+        recast::bake(corner, &triangles, &pools, &self.agent, warn)
     }
 }

@@ -1,24 +1,28 @@
 //! The navmesh of one cell, by Recast's voxels. Recast has y up: its (x, y, z) is our (y, z, x). It works from the
 //! cell's corner, which keeps precision far from the origin.
 
-use super::{Pool, is_walkable};
+use super::holes::open_holes;
+use super::{Pool, Warn, is_walkable};
 use crate::Agent;
 use anyhow::Result;
 use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 use gridrealm_spatial::Bounds;
 use gridrealm_spatial::coords::CELL_SIZE;
 use gridrealm_spatial::nav::{Beyond, Kind, NavData, Polygon};
-use rerecast::{Aabb3d, AreaType, BuildContoursFlags, ConvexVolume, DetailNavmesh, HeightfieldBuilder, PolygonNavmesh};
+use rerecast::{
+    Aabb3d, AreaType, BuildContoursFlags, Contour, ContourSet, ConvexVolume, DetailNavmesh, HeightfieldBuilder,
+    PolygonNavmesh,
+};
 
 const VOXEL_HEIGHT: f32 = 0.2;
 /// A voxel is half the agent's radius.
 const RADIUS: u16 = 2;
 const BORDER: u16 = RADIUS + 3;
-/// In voxels: smaller islands are dropped, and smaller regions merged.
+/// In voxels; smaller islands are dropped.
 const LEAST_ISLAND: u16 = 64;
-const LEAST_REGION: u16 = 400;
-/// How far a wall's outline may stray from its voxels, in voxels.
-const OUTLINE_ERROR: f32 = 1.3;
+/// In voxels: the size under which regions are merged, and how far a wall's outline may stray. The next is tried
+/// if some region's outline then crosses itself.
+const ATTEMPTS: [(u16, f32); 4] = [(400, 1.3), (400, 0.9), (0, 1.3), (0, 0.6)];
 /// Twice Detour's: fewer polygons make a faster search.
 const MAX_CORNERS: u16 = 12;
 /// In a neighbour's number, it marks an edge on the cell's border.
@@ -33,7 +37,7 @@ pub fn border(agent: &Agent) -> f32 {
     f32::from(BORDER) * voxel_size(agent)
 }
 
-pub fn bake(corner: Vec2, triangles: &[[Vec3; 3]], pools: &[&Pool], agent: &Agent) -> Result<NavData> {
+pub fn bake(corner: Vec2, triangles: &[[Vec3; 3]], pools: &[&Pool], agent: &Agent, warn: Warn) -> Result<NavData> {
     if !triangles.iter().any(|&corners| is_walkable(corners, agent)) {
         return Ok(NavData::default());
     }
@@ -65,8 +69,24 @@ pub fn bake(corner: Vec2, triangles: &[[Vec3; 3]], pools: &[&Pool], agent: &Agen
         });
     }
     open.build_distance_field();
-    open.build_regions(BORDER, LEAST_ISLAND, LEAST_REGION)?;
-    let mesh = open.build_contours(OUTLINE_ERROR, 0, BuildContoursFlags::empty()).into_polygon_mesh(MAX_CORNERS)?;
+    let (mut contours, mut is_whole) = (ContourSet::default(), false);
+    for (least_region, error) in ATTEMPTS {
+        open.build_regions(BORDER, LEAST_ISLAND, least_region)?;
+        contours = open.build_contours(error, 0, BuildContoursFlags::empty());
+        let regions = open_holes(std::mem::take(&mut contours.contours));
+        let is_sound =
+            |it: &Contour| ContourSet { contours: vec![it.clone()], ..contours.clone() }.into_polygon_mesh(3).is_ok();
+        let count = regions.len();
+        contours.contours = regions.into_iter().flatten().filter(is_sound).collect();
+        is_whole = contours.contours.len() == count;
+        if is_whole {
+            break;
+        }
+    }
+    if !is_whole {
+        warn(format!("some floors from {corner:.0} to {:.0} are too tangled for the navmesh", corner + CELL_SIZE));
+    }
+    let mesh = contours.into_polygon_mesh(MAX_CORNERS)?;
     Ok(convert(&mesh, &DetailNavmesh::new(&mesh, &open, 6.0 * size, VOXEL_HEIGHT)?, corner))
 }
 
