@@ -18,12 +18,13 @@ pub fn y_up(point: Vec3) -> Vec3 {
 
 /// Named objects, given in the server's coordinates.
 pub fn obj(objects: &[(&str, Vec<Triangle>)]) -> String {
-    let mut text = String::new();
+    let (mut text, mut count) = (String::new(), 0);
     for (name, triangles) in objects {
         let _ = writeln!(text, "o {name}");
         for corners in triangles {
             corners.map(y_up).iter().for_each(|it| _ = writeln!(text, "v {} {} {}", it.x, it.y, it.z));
-            text += "f -3 -2 -1\n";
+            count += 3;
+            let _ = writeln!(text, "f {} {} {count}", count - 2, count - 1);
         }
     }
     text

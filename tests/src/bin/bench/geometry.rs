@@ -12,7 +12,7 @@ use std::time::Instant;
 
 const ROUNDS: usize = 3;
 /// Of the generated scene, in yards.
-const SIDE: f32 = 400.0;
+const SIDE: f32 = 300.0;
 
 struct Bench<'a> {
     site: Site,
@@ -145,7 +145,7 @@ fn floor(spot: Vec2) -> f32 {
     hills(spot) / 2.0
 }
 
-/// Half of the triangles are hills, and half are 2,000 boulders on them.
+/// Half of the triangles are hills, and half are 1,000 boulders on them.
 fn boulder_field(triangles: usize, rng: &mut fastrand::Rng) -> Vec<scenes::Triangle> {
     let mut all = Vec::new();
     let mut sheet = |count: usize, point: &dyn Fn(Vec2) -> Vec3| {
@@ -156,11 +156,11 @@ fn boulder_field(triangles: usize, rng: &mut fastrand::Rng) -> Vec<scenes::Trian
             all.extend([[a, b, c], [a, c, d]]);
         }
     };
-    sheet(triangles * 13 / 25, &|share| ((share - 0.5) * SIDE).extend(floor((share - 0.5) * SIDE)));
-    for _ in 0..2000 {
+    sheet(triangles * 139 / 250, &|share| ((share - 0.5) * SIDE).extend(floor((share - 0.5) * SIDE)));
+    for _ in 0..1000 {
         let (centre, size) =
             (random_spot(rng, SIDE), Vec3::new(0.5 + rng.f32(), 0.5 + rng.f32(), 2.0 + 3.0 * rng.f32()));
-        sheet(triangles / 4000, &|share| {
+        sheet(triangles / 2000, &|share| {
             let (sine, cosine) = (0.01 + share.x * 2.0).sin_cos();
             centre.extend(floor(centre))
                 + (Vec2::from_angle(share.y * std::f32::consts::TAU) * sine).extend(cosine) * size
