@@ -131,7 +131,7 @@ impl DataDir {
         let (ground, grids) =
             (Surface::Terrain(Terrain::default()).into(), Grids::TrinityCore(everywhere.unwrap_or_default()));
         Some(MapFiles { ground, data: self.clone(), map, grids })
-            .filter(|it| has_index || !it.listed_grids().is_empty())
+            .filter(|it| has_index || it.listed_grids().next().is_some())
             .ok_or_else(|| {
                 let wanted = format!(
                     "{}/{}, maps/{map:03}XXYY.map or vmaps/{map:03}.vmtree",
@@ -157,12 +157,12 @@ impl MapFiles {
         ]
     }
 
-    fn listed_grids(&self) -> BTreeSet<GridCoord> {
+    fn listed_grids(&self) -> impl Iterator<Item = GridCoord> {
         let folders = ["maps", "vmaps", "mmaps"].map(|folder| self.data.path(folder, ""));
-        let has_file = |&grid: &GridCoord| {
+        let has_file = move |&grid: &GridCoord| {
             folders.iter().zip(self.trinitycore_files(grid)).any(|(it, (_, file))| it.join(file).exists())
         };
-        GridCoord::all().filter(has_file).collect()
+        GridCoord::all().filter(has_file)
     }
 
     /// Those that have anything in them.
@@ -190,26 +190,32 @@ impl MapFiles {
         placements.iter().filter_map(|it| place(it).transpose()).collect()
     }
 
-    /// A grid's terrain and models, without its navmesh. A grid with no files is empty, which is normal.
-    pub fn load_solid(&self, grid: GridCoord) -> Result<GridData, FileError> {
-        let (tile, placed) = match &self.grids {
-            Grids::Built(grids) => {
-                let (folder, Some(files)) = (built::map_folder(self.map), grids.get(&grid)) else {
-                    return Ok(GridData::default());
-                };
-                let (tile, placements) = self.data.parse(&folder, &files.solid, |file| {
+    /// A grid's height field, and the list of its own models. A grid with no files is empty, which is normal.
+    pub fn load_field(&self, grid: GridCoord) -> Result<(Option<TerrainTile>, Vec<Placement>), FileError> {
+        match &self.grids {
+            Grids::Built(grids) => grids.get(&grid).map_or(Ok((None, Vec::new())), |files| {
+                self.data.parse(&built::map_folder(self.map), &files.solid, |file| {
                     let Solid { heights, placements } = Solid::decode(file)?;
                     Ok((heights.map(TerrainTile::from_samples).transpose()?, placements))
-                })?;
-                (tile, self.place(&folder, &placements, parse_built_model)?)
-            }
-            Grids::TrinityCore(everywhere) => {
+                })
+            }),
+            Grids::TrinityCore(_) => {
                 let [(maps, terrain), (vmaps, models), _] = self.trinitycore_files(grid);
                 let tile = unless_missing(self.data.parse(maps, &terrain, TerrainTile::parse))?;
-                let own = unless_missing(self.data.parse(vmaps, &models, vmaps::parse_tile))?.unwrap_or_default();
-                let mut placed = self.place(vmaps, everywhere, vmaps::parse_model)?;
+                Ok((tile, unless_missing(self.data.parse(vmaps, &models, vmaps::parse_tile))?.unwrap_or_default()))
+            }
+        }
+    }
+
+    /// A grid's height field and models, without its navmesh.
+    pub fn load_solid(&self, grid: GridCoord) -> Result<GridData, FileError> {
+        let (tile, own) = self.load_field(grid)?;
+        let placed = match &self.grids {
+            Grids::Built(_) => self.place(&built::map_folder(self.map), &own, parse_built_model)?,
+            Grids::TrinityCore(everywhere) => {
+                let mut placed = self.place("vmaps", everywhere, vmaps::parse_model)?;
                 placed.retain(|placed| placed.bounds.footprint().overlaps(grid.bounds().footprint()));
-                (tile, [placed, self.place(vmaps, &own, vmaps::parse_model)?].concat())
+                [placed, self.place("vmaps", &own, vmaps::parse_model)?].concat()
             }
         };
         Ok(GridData { tile, scenery: Scenery::new(placed), nav: None })

@@ -6,11 +6,12 @@ use super::rows::Columns;
 use anyhow::{Result, ensure};
 use gridrealm_game::{Destination, MapId};
 use gridrealm_spatial::coords::HALF_MAP;
+use gridrealm_spatial::terrain::GridData;
 use gridrealm_spatial::{GridCoord, Ground, MapFiles};
 use tracing::warn;
 
-/// The ground that was needed last, with one grid loaded.
-type Cache = Option<((MapId, GridCoord), Ground)>;
+/// The ground that was needed last, with one grid loaded, and whether that has its models.
+type Cache = Option<((MapId, GridCoord), Ground, bool)>;
 
 impl Content {
     pub(super) async fn check(&mut self) -> Result<()> {
@@ -46,13 +47,17 @@ impl Content {
         let has_ground = |files: &MapFiles| {
             let wanted @ (_, grid) = (map, GridCoord::of(spot));
             // The last is kept meanwhile, so that the models that they share are not read again.
-            let _last = cache.take_if(|(cached, _)| *cached != wanted);
-            let load = || {
-                let mut ground = files.ground.clone();
+            let _last = cache.take_if(|(cached, ..)| *cached != wanted);
+            let (_, ground, has_models) = cache.get_or_insert_with(|| {
+                let (mut ground, field) = (files.ground.clone(), files.load_field(grid).ok());
+                ground.set_grid(grid, field.map(|(tile, _)| GridData { tile, ..GridData::default() }.into()));
+                (wanted, ground, false)
+            });
+            // Models are slow to load, and a large world names places in most of its grids.
+            if ground.land(spot, z).is_none() && !std::mem::replace(has_models, true) {
                 ground.set_grid(grid, self.folders.load_solid(files, map, grid).map(Into::into));
-                (wanted, ground)
-            };
-            cache.get_or_insert_with(load).1.land(spot, z).is_some()
+            }
+            ground.land(spot, z).is_some()
         };
         let fault = match self.maps.get(&map).map(|map| map.source.as_ref().map(has_ground)) {
             Some(Ok(true)) => return true,

@@ -1,9 +1,9 @@
 //! `geometry`: sight and paths through `worldtool query --bench`, turn about with Embree, Detour and a plain A*.
 
+use crate::boulders::{self, SIDE, floor, random_spot};
 use crate::{Options, number};
 use anyhow::{Context, Result, ensure};
-use glam::{IVec2, Vec2, Vec3};
-use gridrealm_tests::map_files::hills;
+use glam::IVec2;
 use gridrealm_tests::{Site, binary, scenes};
 use serde_json::{Map, Value, json};
 use std::path::Path;
@@ -11,8 +11,6 @@ use std::process::Command;
 use std::time::Instant;
 
 const ROUNDS: usize = 3;
-/// Of the generated scene, in yards.
-const SIDE: f32 = 300.0;
 
 struct Bench<'a> {
     site: Site,
@@ -111,10 +109,10 @@ impl Bench<'_> {
     }
 
     fn generated(&mut self, triangles: usize) -> Result<()> {
-        let rng = &mut fastrand::Rng::with_seed(1);
-        let mesh = self.site.put("scene.obj", scenes::obj(&[("all", boulder_field(triangles, rng))]).as_bytes());
+        let rng = &mut fastrand::Rng::with_seed(3);
+        let mesh = boulders::write_scene(&self.site, triangles);
         let started = Instant::now();
-        self.site.run("worldtool", &["build", "data/scene.obj", "--map", "1"], "").map_err(anyhow::Error::msg)?;
+        boulders::build(&self.site)?;
         self.figures.insert("scene_build_s".into(), json!(started.elapsed().as_secs_f64()));
         let mut pairs = |count: usize, reach: f32, lift: f32| {
             let pair = |_| {
@@ -135,38 +133,6 @@ impl Bench<'_> {
             candidates.into_iter().zip(lengths).filter(|(_, length)| *length >= 0.0).map(|it| it.0).collect();
         self.mesh("scene", "path", &mesh, &connected)
     }
-}
-
-fn random_spot(rng: &mut fastrand::Rng, side: f32) -> Vec2 {
-    (Vec2::new(rng.f32(), rng.f32()) - 0.5) * side
-}
-
-fn floor(spot: Vec2) -> f32 {
-    hills(spot) / 2.0
-}
-
-/// Half of the triangles are hills, and half are 1,000 boulders on them.
-fn boulder_field(triangles: usize, rng: &mut fastrand::Rng) -> Vec<scenes::Triangle> {
-    let mut all = Vec::new();
-    let mut sheet = |count: usize, point: &dyn Fn(Vec2) -> Vec3| {
-        let side = (count / 2).isqrt().max(3) as i32;
-        for square in (0..side * side).map(|index| IVec2::new(index / side, index % side)) {
-            let [a, b, c, d] =
-                [IVec2::ZERO, IVec2::X, IVec2::ONE, IVec2::Y].map(|it| point((square + it).as_vec2() / side as f32));
-            all.extend([[a, b, c], [a, c, d]]);
-        }
-    };
-    sheet(triangles * 139 / 250, &|share| ((share - 0.5) * SIDE).extend(floor((share - 0.5) * SIDE)));
-    for _ in 0..1000 {
-        let (centre, size) =
-            (random_spot(rng, SIDE), Vec3::new(0.5 + rng.f32(), 0.5 + rng.f32(), 2.0 + 3.0 * rng.f32()));
-        sheet(triangles / 2000, &|share| {
-            let (sine, cosine) = (0.01 + share.x * 2.0).sin_cos();
-            centre.extend(floor(centre))
-                + (Vec2::from_angle(share.y * std::f32::consts::TAU) * sine).extend(cosine) * size
-        });
-    }
-    all
 }
 
 /// The `pathfinding` crate's, with whole-number costs and the octile estimate.

@@ -1,5 +1,6 @@
 //! `make bench`: one workload on the release binaries. `docs/performance.md` gives the method.
 
+mod boulders;
 mod core;
 mod faults;
 mod geometry;
@@ -21,6 +22,7 @@ enum Workload {
     City,
     Crowd,
     Tiles,
+    Solid,
     Core,
     Idle,
     Login,
@@ -61,7 +63,7 @@ impl Options {
         let usual = match self.workload {
             Workload::Spread | Workload::SlowStorage => 700,
             Workload::City => 500,
-            Workload::Crowd | Workload::Core => 1000,
+            Workload::Crowd | Workload::Solid | Workload::Core => 1000,
             Workload::Tiles | Workload::Login | Workload::Burst | Workload::Range => 2000,
             Workload::Geometry => 1_000_000,
             Workload::Idle => 150_000,

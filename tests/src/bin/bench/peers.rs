@@ -23,7 +23,7 @@ fn rivals(options: &Options, ours: &Value) -> Vec<(&'static str, String)> {
     match options.workload {
         Workload::Idle | Workload::Login | Workload::SlowStorage | Workload::Burst => vec![],
         Workload::Core => vec![("replicon", format!("spread {REPLICON_PLAYERS} {seconds}"))],
-        workload if workload == Workload::Tiles || players > COLYSEUS_LIMIT => vec![floor],
+        workload if matches!(workload, Workload::Tiles | Workload::Solid) || players > COLYSEUS_LIMIT => vec![floor],
         _ => vec![("colyseus", format!("{workload} {players} {seconds} {mode}")), floor],
     }
 }

@@ -1,4 +1,4 @@
-//! `spread`, `city`, `crowd` and `tiles`: bots that walk, over real sockets.
+//! `spread`, `city`, `crowd`, `tiles` and `solid`: bots that walk, over real sockets.
 
 use crate::{Options, Workload, merge, number};
 use anyhow::Result;
@@ -58,6 +58,7 @@ pub fn run(options: &Options) -> Result<Value> {
     let at_full_rate = |side| (Site::default().with_hills(side).world("Visibility.Far.Interval", 0), on_hills(side));
     let (site, roaming) = match options.workload {
         Workload::Tiles => town()?,
+        Workload::Solid => crate::boulders::world()?,
         Workload::City => at_full_rate(500.0),
         Workload::Crowd => at_full_rate(60.0),
         _ => at_full_rate(spread_side(players)),

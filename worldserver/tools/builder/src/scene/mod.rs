@@ -102,7 +102,7 @@ impl Level {
 
     pub fn add(&mut self, path: &Path, options: &Options) -> Result<()> {
         let scene = match SourceKind::of(path) {
-            Some(SourceKind::Obj) => obj::parse(&read_text(path)?),
+            Some(SourceKind::Obj) => obj::parse(&read_text(path)?.replace('\r', "\n")),
             _ => gltf::parse(&read_file(path)?, path.parent().unwrap_or(path)),
         };
         let flat = named(path, scene.and_then(|scene| self.add_scene(scene, options.to_world())))?;
