@@ -1,9 +1,9 @@
 //! `worldtool build`, `query` and `render` on a team's own art.
 
 use crate::entity_named;
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use gridrealm_shared::database::Kind as Database;
-use gridrealm_spatial::{DataDir, Search};
+use gridrealm_spatial::{DataDir, GridCoord, Search, nav};
 use gridrealm_tests::Site;
 use gridrealm_tests::scenes::{Triangle, block, floats, obj, y_up};
 use serde_json::json;
@@ -125,6 +125,23 @@ fn queries_are_in_the_scenes_own_coordinates_however_it_was_saved() {
     assert_eq!(numbers(&site, "height data/Court.OBJ --up z", "0 2 20"), [Some(10.0)]);
     let length = numbers(&site, "path data/Court.OBJ", "-3 0 0 3 0 0")[0].unwrap();
     assert!((12.0..14.5).contains(&length), "{length}");
+
+    let pool = [
+        ("floor", block([-9.0, -9.0, -1.0], [9.0, 9.0, 0.0])),
+        ("basin", block([-9.0, -9.0, 5.0], [9.0, 9.0, 6.0])),
+        ("magma", block([-9.0, -9.0, 6.0], [9.0, 9.0, 7.0])),
+    ];
+    let in_millimetres =
+        pool.map(|(name, triangles)| (name, triangles.iter().map(|it| it.map(|corner| corner * 1e5)).collect()));
+    site.put("pool.obj", obj(&in_millimetres).as_bytes());
+    tool(&site, "build data/pool.obj --map 3 --scale 0.0001", "").unwrap();
+    let ground = DataDir::at(site.path().join("data")).open_map(3).unwrap().load([GridCoord::of(Vec2::ONE)]).unwrap();
+    let kind_at = |z| ground.terrain().unwrap().nav.nearest(Vec3::new(9.0, 9.0, z), u8::MAX).unwrap().kind;
+    assert_eq!(
+        (kind_at(0.0), kind_at(60.0)),
+        (nav::Kind::Ground, nav::Kind::Harmful),
+        "liquid stops at the first floor"
+    );
 
     // An L-shaped floor, which a fan from its first corner would fill in.
     site.put("ell.obj", b"v 2 0 1\nv 2 0 0\nv 0 0 0\nv 0 0 2\nv 1 0 2\nv 1 0 1\nf 1 2 3 4 5 6\n");
@@ -279,6 +296,7 @@ fn a_bad_source_is_refused_with_its_name_and_the_cause() {
             TOWER_PLAN.replace("\"Shelf\" type=\"wall\"", "\"Ladder\" type=\"stairs\"").into(),
             "stairs on its top floor",
         ),
+        ("a.tmx", TOWER_PLAN.replace("x=\"304\" y=\"64\"", "x=\"280\" y=\"2\"").into(), "no room before one end"),
         ("a.map", b"type octile\nheight 60000\nwidth 60000\nmap\n...".into(), "does not have 60000 rows"),
     ];
     for (name, bytes, cause) in cases {

@@ -27,6 +27,7 @@ pub struct Map {
     pub(crate) visibility: Visibility,
     pub(crate) moves: MoveCounts,
     pub(crate) searches_this_tick: u32,
+    pub(crate) patches_this_tick: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
@@ -64,13 +65,14 @@ impl Map {
             visibility: Visibility::new(&setup.rules, setup.now),
             moves: MoveCounts::default(),
             searches_this_tick: 0,
+            patches_this_tick: 0,
             rules: setup.rules,
         }
     }
 
     /// Advances one tick, and empties `inbox`.
     pub fn update(&mut self, diff: Duration, inbox: &mut Vec<Input>, out: &mut Outbox) {
-        (self.now, self.searches_this_tick) = (self.now + diff, 0);
+        (self.now, self.searches_this_tick, self.patches_this_tick) = (self.now + diff, 0, 0);
         self.ground.update(diff);
         self.handle_inputs(inbox, out);
         self.apply_gravity();

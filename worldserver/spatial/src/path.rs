@@ -21,7 +21,7 @@ pub struct Path {
 /// The limits of one search.
 #[derive(Clone, Copy, Debug)]
 pub struct Search {
-    /// Polygons, jump points or sweeps, according to the ground.
+    /// Polygons or jump points, or as much time in sweeps.
     pub budget: u32,
     /// A set of `nav::Kind` bits.
     pub kinds: u8,
@@ -29,8 +29,8 @@ pub struct Search {
 
 impl Search {
     /// Enough to cross several grids.
-    pub const THOROUGH: Self = Self { budget: 65_536, kinds: u8::MAX };
-    /// Well under a millisecond.
+    pub const THOROUGH: Self = Self { budget: 1 << 18, kinds: u8::MAX };
+    /// About a millisecond at most.
     pub const ROUTINE: Self = Self { budget: 4096, kinds: u8::MAX };
 }
 

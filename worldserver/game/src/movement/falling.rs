@@ -8,7 +8,7 @@ use crate::entities::{Key, Pose};
 use crate::{GameTime, Map};
 use glam::{Vec3, Vec3Swizzles};
 use gridrealm_proto::RelocationCause;
-use gridrealm_spatial::STEP_HEIGHT;
+use gridrealm_spatial::{Course, STEP_HEIGHT};
 
 /// In yards and seconds, as in TrinityCore.
 const GRAVITY: f32 = 19.29;
@@ -16,6 +16,8 @@ const JUMP_SPEED: f32 = 7.96;
 const TERMINAL_SPEED: f32 = 60.15;
 /// A jump rises 1.64 yards. The rest is for clients whose ground differs a little from ours.
 const JUMP_HEIGHT: f32 = 2.0;
+/// A jump may start this long after the last report from the floor.
+const LATE_TAKE_OFF: f32 = 0.15;
 /// One who falls this far with nothing below is put back.
 const ABYSS: f32 = 50.0;
 
@@ -25,7 +27,7 @@ pub(crate) struct Footing {
     /// The last place that had a floor under it.
     safe: Vec3,
     /// The height of what the player could last push off from, and when it left that.
-    base: f32,
+    pub base: f32,
     left_at: GameTime,
     /// Yards covered since. `None` while it has a footing.
     flown: Option<f32>,
@@ -36,8 +38,8 @@ impl Footing {
         Self { can_fly, is_swimming: false, safe: point, base: point.z, left_at: now, flown: None }
     }
 
-    pub fn stand(&mut self, point: Vec3, now: GameTime) {
-        *self = Self::new(point, self.can_fly, now);
+    pub fn step(&mut self, point: Vec3, course: &Course, now: GameTime) {
+        *self = Self { base: course.foothold(point.z), ..Self::new(point, self.can_fly, now) };
     }
 
     pub fn climbs_by_effort(&self) -> bool {
@@ -48,7 +50,7 @@ impl Footing {
     fn ceiling(&self, run: f32, speed: f32, now: GameTime, max_lag: f32) -> f32 {
         let seconds = ((self.flown.unwrap_or(0.0) + run) / speed)
             .max(self.flown.map_or(0.0, |_| now.seconds_since(self.left_at) - max_lag));
-        let falling = (seconds - JUMP_SPEED / GRAVITY).max(0.0);
+        let falling = (seconds - LATE_TAKE_OFF - JUMP_SPEED / GRAVITY).max(0.0);
         let speeding_up = falling.min(TERMINAL_SPEED / GRAVITY);
         self.base + JUMP_HEIGHT - GRAVITY * speeding_up * (falling - speeding_up / 2.0)
     }
@@ -57,7 +59,7 @@ impl Footing {
 impl Map {
     pub(super) fn move_through_space(&mut self, key: Key, mut to: Vec3) -> Result<Vec3, RelocationCause> {
         let (ground, (player, &mut Pose { point: from, .. })) = (&self.ground, self.entities.player_mut(key));
-        let floor = ground.floor(to + Vec3::Z * STEP_HEIGHT);
+        let floor = ground.floor_underfoot(to);
         to.z = to.z.max(floor.unwrap_or(to.z));
         let (footing, run) = (&player.footing, from.xy().distance(to.xy()));
         if floor.is_none() && ground.is_beneath_the_world(to, footing.safe.z - ABYSS) {
@@ -74,7 +76,7 @@ impl Map {
         let can_reach = is_carried || base.map_or(to.z, |base| base.min(to.z) - STEP_HEIGHT) <= arc;
         if !(can_reach && ground.glide(from, to)) {
             // Over a crest or up a long slope the straight line fails where the feet do not.
-            let walked = ground.walk(from, to.xy(), &mut player.course);
+            let walked = ground.walk(from, to.xy(), &mut { player.course });
             if !walked
                 .is_some_and(|end| (-STEP_HEIGHT..=JUMP_HEIGHT).contains(&(to.z - end.z)) && ground.glide(end, to))
             {
@@ -83,6 +85,10 @@ impl Map {
         }
 
         let footing = &mut player.footing;
+        let base = on_floor.map_or(base, |floor| {
+            ground.set_foot(footing.base, to.with_z(floor), &mut player.course);
+            Some(player.course.foothold(floor).max(level.unwrap_or(f32::MIN)))
+        });
         footing.safe = floor.map_or(footing.safe, |floor| to.with_z(floor));
         footing.is_swimming = level.is_some_and(|level| to.z < level);
         match (base.or(footing.can_fly.then_some(to.z)), footing.flown) {
@@ -98,7 +104,7 @@ impl Map {
 
     /// Where the player would come to rest. It is what is saved, so nobody logs in to thin air.
     pub(crate) fn resting_place(&self, key: Key) -> Vec3 {
-        let (entity, floor) = (&self.entities.all[key], |point: Vec3| self.ground.floor(point + Vec3::Z * STEP_HEIGHT));
+        let (entity, floor) = (&self.entities.all[key], |point: Vec3| self.ground.floor_underfoot(point));
         let is_over_nothing = self.ground.terrain().is_some() && floor(entity.pose.point).is_none();
         entity.player().filter(|_| is_over_nothing).map_or(entity.pose.point, |player| player.footing.safe)
     }

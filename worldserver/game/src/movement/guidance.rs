@@ -4,7 +4,7 @@ use crate::Map;
 use crate::entities::{Key, Pose};
 use glam::Vec2;
 use gridrealm_proto::server_message::Kind;
-use gridrealm_proto::{GroundPatch, PathFound, PathOutcome, PathRequest};
+use gridrealm_proto::{GroundPatch, PathFound, PathOutcome, PathRequest, Reason, Refusal};
 use gridrealm_spatial::{GridCoord, Outcome, Search, Surface, nav};
 
 /// A ground patch reaches this many yards each way.
@@ -12,11 +12,18 @@ const PATCH_RADIUS: i32 = 16;
 /// Without a height, a place this near the player's is taken to be on the same storey.
 const SAME_STOREY: f32 = 2.0;
 /// Past this many in a tick, searches are cut short, so that a crowd's requests cannot slow the map.
-const FULL_SEARCHES_PER_TICK: u32 = 16;
+const FULL_SEARCHES_PER_TICK: u32 = 8;
+const PATCHES_PER_TICK: u32 = 16;
 const SHORT_SEARCH: Search = Search { budget: 64, ..Search::ROUTINE };
 
 impl Map {
     pub(crate) fn send_ground(&mut self, key: Key) {
+        self.patches_this_tick += 1;
+        if self.patches_this_tick > PATCHES_PER_TICK {
+            return self
+                .visibility
+                .send(key, Kind::Refusal(Refusal::new(Reason::TooFast, "the map is busy; ask again")));
+        }
         let (ground, here) = (&self.ground, self.entities.all[key].pose.point);
         let (corner, side) = (here.truncate().round().as_ivec2() - PATCH_RADIUS, 2 * PATCH_RADIUS + 1);
         let sample = |index| {

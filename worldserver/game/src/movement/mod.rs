@@ -70,7 +70,7 @@ impl Map {
             Some(z) => self.move_through_space(key, spot.extend(z))?,
             None => {
                 let point = self.ground.walk(from, spot, &mut player.course).ok_or(RelocationCause::Blocked)?;
-                player.footing.stand(point, self.now);
+                player.footing.step(point, &player.course, self.now);
                 point
             }
         };
@@ -79,7 +79,17 @@ impl Map {
 
     /// Moves a player without a walk, and tells its client.
     pub(crate) fn put(&mut self, key: Key, pose: Pose, cause: RelocationCause) {
-        self.entities.player_mut(key).0.footing.stand(pose.point, self.now);
+        let (player, _) = self.entities.player_mut(key);
+        if cause == RelocationCause::Teleport {
+            player.course = Default::default();
+        }
+        // One who is brought down onto a cliff has gained no foothold by it.
+        self.ground.set_foot(
+            if cause == RelocationCause::Teleport { pose.point.z } else { player.footing.base },
+            pose.point,
+            &mut player.course,
+        );
+        player.footing.step(pose.point, &player.course, self.now);
         self.set_pose(key, pose);
         self.visibility.jumped(key, pose);
         self.tell_position(key, cause);

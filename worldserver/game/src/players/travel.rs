@@ -62,7 +62,9 @@ impl Map {
     }
 
     fn landing(&self, stop: &Destination, can_fly: bool) -> Option<Pose> {
-        let point = self.ground.land(stop.spot, stop.z)?;
+        let point = self.ground.land(stop.spot, stop.z);
+        // A start point's spread may reach into a rock.
+        let point = point.filter(|&point| !stop.binds || !self.ground.is_enclosed(point))?;
         let aloft = stop
             .z
             .filter(|&z| can_fly && self.ground.terrain().is_some() && (point.z..MAX_COORDINATE / 2.0).contains(&z));

@@ -52,6 +52,8 @@ pub struct Setup {
     pub surface: Surface,
     /// On terrain, these boxes are all that there is, in place of the hills.
     pub blocks: Vec<Bounds>,
+    /// More triangles among them.
+    pub sheets: Vec<[Vec3; 3]>,
     pub range_index: RangeIndex,
     pub objects: Vec<ObjectSpawn>,
     pub spawns: Vec<Spawn>,
@@ -75,6 +77,7 @@ impl Default for Setup {
             rules,
             surface: Surface::Terrain(Terrain::default()),
             blocks: Vec::new(),
+            sheets: Vec::new(),
             range_index: RangeIndex::default(),
             objects: Vec::new(),
             spawns: Vec::new(),
@@ -288,7 +291,8 @@ impl Scenario {
         };
         let place =
             |(block, id): (&Bounds, u64)| Placed::new(block_model(*block), Affine3A::IDENTITY, id, false).unwrap();
-        let scenery = Scenery::new(self.setup.blocks.iter().zip(0..).map(place).collect());
+        let sheets = Placed::new(Arc::new(Model::new(&self.setup.sheets)), Affine3A::IDENTITY, 0, false);
+        let scenery = Scenery::new(self.setup.blocks.iter().zip(1..).map(place).chain(sheets).collect());
         let tile = if !scenery.placed().is_empty() {
             Arc::new(GridData { scenery, ..GridData::default() })
         } else if self.shares_terrain {

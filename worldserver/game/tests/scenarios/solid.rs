@@ -185,3 +185,75 @@ fn one_swims_at_the_surface_or_dives_and_comes_up() {
         (0, Some(OffGround))
     );
 }
+
+#[test]
+fn a_floor_of_one_sheet_and_a_wall_with_a_crack_let_nobody_through() {
+    let blocks = [
+        ([-20.0, -9.0, 10.0], [20.0, 9.0, 10.0]),
+        ([9.0, -9.0, 10.0], [9.4, -0.01, 14.0]),
+        ([9.0, 0.01, 10.0], [9.4, 9.0, 14.0]),
+    ];
+    let mut world = yard(&blocks).start();
+    world.join(1, Vec2::ZERO);
+    for depth in (950..1100).step_by(3).map(|it| it as f32 / 1e3) {
+        put(&mut world, 0.0, 10.0);
+        verdict(&mut world, 3.0, 0.0, Some(10.0 - depth));
+        verdict(&mut world, 3.0, 0.0, None);
+        assert_eq!(position(&mut world).z, 10.0, "from {depth} under it");
+    }
+    put(&mut world, 8.0, 10.0);
+    assert_eq!(verdict(&mut world, 10.0, 0.0, None), Some(Blocked));
+}
+
+#[test]
+fn a_jump_may_start_between_two_reports() {
+    for delay in [0.02, 0.05, 0.09] {
+        let mut world = yard(&[([-20.0, -9.0, 0.0], [-18.0, 9.0, 40.0])]).start();
+        world.join(1, Vec2::ZERO);
+        put(&mut world, -18.65, 40.0);
+        let at = |time: f32| Vec3::new(-18.65 + 7.0 * (time + delay), 0.0, 40.0 + time * (7.96 - 9.645 * time));
+        assert!(fly(&mut world, (1..25).map(|step| at(step as f32 / 10.0 - delay)), 1), "{delay} s late");
+    }
+}
+
+#[test]
+fn a_slope_is_climbed_and_a_cliff_is_not_however_small_the_steps() {
+    for (degrees, is_climbed) in [(55f32, true), (70.0, false), (85.0, false)] {
+        for style in 0..3 {
+            let (mut setup, gradient) = (yard(&[]), degrees.to_radians().tan());
+            let corner = |x: f32, y: f32| Vec3::new(x, y, x * gradient);
+            setup.sheets = vec![[corner(0.0, -9.0), corner(15.0, 0.0), corner(0.0, 9.0)]];
+            let mut world = setup.start();
+            world.join(1, Vec2::NEG_X * 0.2);
+            for count in 0..200 {
+                let x = world.player(1).position.x + 0.05;
+                let z = (style == 1 || (style == 2 && count % 2 == 0)).then_some(x.max(0.0) * gradient);
+                let step = world.player(1).step_to(x, 0.0, z);
+                world.act(1, Action::Move(step));
+                world.advance(2 * TICK);
+            }
+            let height = position(&mut world).z;
+            assert!(
+                if is_climbed { world.player(1).corrections == 0 } else { height <= 3.1 },
+                "{degrees}, {style}: {height}"
+            );
+        }
+    }
+}
+
+#[test]
+fn nobody_is_put_inside_a_solid_or_led_onto_a_tunnels_roof() {
+    let mut setup = yard(&[([-15.0, -5.0, -0.5], [-5.0, 5.0, 8.0])]);
+    let ramp = |lift: f32| {
+        [Vec3::new(0.0, -9.0, 7.0), Vec3::new(10.0, 0.0, 0.0), Vec3::new(0.0, 9.0, 7.0)].map(|it| it + Vec3::Z * lift)
+    };
+    setup.sheets = vec![ramp(0.0), ramp(2.2)];
+    let mut world = setup.start();
+    world.join(1, Vec2::X * -10.0);
+    assert_eq!(position(&mut world).z, 8.0);
+    put(&mut world, 1.0, 6.3);
+    world.act(1, Action::SendPath(gridrealm_proto::PathRequest { x: 9.0, y: 0.0, z: Some(0.7) }));
+    world.tick(TICK);
+    let Some(gridrealm_proto::server_message::Kind::PathFound(found)) = world.seat(1).notices.pop() else { panic!() };
+    assert!((found.points.last().unwrap().z - 0.7).abs() < 0.01, "{found:?}");
+}

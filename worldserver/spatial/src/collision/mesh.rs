@@ -40,8 +40,9 @@ pub struct Mesh {
 pub struct MeshHit {
     pub share: f32,
     pub triangle: u32,
-    /// Whether the ray met the side from which the corners go anticlockwise.
-    pub is_front: bool,
+    /// The cosine between the triangle's normal and the way back along the ray: positive at its front, from which its
+    /// corners go anticlockwise.
+    pub facing: f32,
 }
 
 fn dot(a: &Rows, b: &Rows) -> Vec4 {
@@ -79,20 +80,19 @@ impl WideRay {
         met
     }
 
-    /// A bit for each triangle that is met, where each is, and its normal's part along the ray.
+    /// A bit for each triangle that is met, and where each is.
     #[inline(always)]
-    fn meets_triangles(&self, packet: &Packet, limit: Vec4) -> (u32, Vec4, Vec4) {
+    fn meets_triangles(&self, packet: &Packet, limit: Vec4) -> (u32, Vec4) {
         let (to, span) = (|axis: usize| packet.corner[axis] - self.origin[axis], &self.span);
         let cross = |a: usize, b: usize| to(a) * span[b] - to(b) * span[a];
         // Written out, because `array::map` is not inlined here.
         let (cross, to) = ([cross(1, 2), cross(2, 0), cross(0, 1)], [to(0), to(1), to(2)]);
-        let facing = dot(&packet.normal, span);
         // A flat or unused triangle divides by zero, and then fails a comparison.
-        let scale = facing.recip();
+        let scale = dot(&packet.normal, span).recip();
         let (u, v) = (dot(&packet.second_edge, &cross) * scale, -dot(&packet.first_edge, &cross) * scale);
         let share = dot(&packet.normal, &to) * scale;
         let is_inside = u.min(v).cmpge(Vec4::splat(-OVERLAP)) & (u + v).cmple(Vec4::splat(1.0 + OVERLAP));
-        ((is_inside & share.cmpgt(Vec4::ZERO) & share.cmplt(limit)).bitmask(), share, facing)
+        ((is_inside & share.cmpgt(Vec4::ZERO) & share.cmplt(limit)).bitmask(), share)
     }
 }
 
@@ -188,19 +188,24 @@ impl Mesh {
 
     /// The nearest triangle before `limit` that `counts`.
     pub fn first_hit(&self, ray: &Ray, mut limit: f32, counts: impl Fn(u32) -> bool) -> Option<MeshHit> {
-        let (ray, mut nearest) = (WideRay::new(ray), None);
+        let (span, ray, mut nearest) = (ray.span, WideRay::new(ray), None);
         self.search(&ray, limit, |packet, wide_limit| {
-            let (met, share, facing) = ray.meets_triangles(&self.packets[packet], wide_limit);
+            let (met, share) = ray.meets_triangles(&self.packets[packet], wide_limit);
             for lane in lanes(met) {
                 let triangle = self.triangles[packet][lane];
                 if share[lane] < limit && counts(triangle) {
                     limit = share[lane];
-                    nearest = Some(MeshHit { share: limit, triangle, is_front: facing[lane] < 0.0 });
+                    nearest = Some((packet, lane));
                 }
             }
             Some(Vec4::splat(limit))
         });
-        nearest
+        nearest.map(|(packet, lane)| {
+            let [x, y, z] = &self.packets[packet].normal;
+            let normal = Vec3A::new(x[lane], y[lane], z[lane]);
+            let facing = -normal.dot(span) / (normal.length() * span.length());
+            MeshHit { share: limit, triangle: self.triangles[packet][lane], facing }
+        })
     }
 
     /// Rebuilt from the packets, so a hair off what was given.

@@ -77,8 +77,8 @@ impl Model {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
     pub share: f32,
-    /// Whether the surface faces the ray's origin.
-    pub is_front: bool,
+    /// 1 where the surface squarely faces the ray's origin, down to -1 where its back does.
+    pub facing: f32,
 }
 
 #[derive(Clone)]
@@ -131,7 +131,7 @@ impl Placed {
 
     pub fn first_hit(&self, ray: &Ray, limit: f32) -> Option<Hit> {
         let hit = self.model.mesh.first_hit(&self.local_ray(ray), limit, |_| true)?;
-        Some(Hit { share: hit.share, is_front: hit.is_front })
+        Some(Hit { share: hit.share, facing: hit.facing })
     }
 
     /// Whether a point is within `margin` yards of the model's own, turned box.

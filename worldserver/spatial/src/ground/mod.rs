@@ -1,10 +1,12 @@
 //! The questions that every kind of ground answers: where one may stand and what one can see (here), how one may move
 //! (`moves`), and which way to go (`paths`).
 
+mod course;
 mod moves;
 mod paths;
 
-pub use moves::{Course, STEP_HEIGHT};
+pub use course::Course;
+pub use moves::STEP_HEIGHT;
 
 use crate::collision::{DynamicTree, Hit, Placed};
 use crate::coords::{MAX_COORDINATE, in_bounds};
@@ -44,12 +46,12 @@ impl From<Surface> for Ground {
     }
 }
 
-/// The first surface of a model or object down to `bottom`, and whether it faces up.
-fn model_under(grid: &GridData, objects: &DynamicTree, point: Vec3, bottom: f32) -> Option<(f32, bool)> {
+/// The first surface of a model or object down to `bottom`.
+fn model_under(grid: &GridData, objects: &DynamicTree, point: Vec3, bottom: f32) -> Option<(f32, Hit)> {
     let ray = Ray::between(point, point.with_z(bottom));
     let mut nearest = objects.first_hit(&ray).map(|(hit, _)| hit);
     grid.scenery.find_nearer(&ray, &mut nearest);
-    nearest.map(|Hit { share, is_front }| (ray.at(share).z, is_front))
+    nearest.map(|hit| (ray.at(hit.share).z, hit))
 }
 
 impl Ground {
@@ -114,7 +116,7 @@ impl Ground {
     pub fn land(&self, spot: Vec2, z: Option<f32>) -> Option<Vec3> {
         let z = z.filter(|z| z.abs() < MAX_COORDINATE);
         let under =
-            Some(spot).filter(|&it| in_bounds(it)).map(|_| z.and_then(|z| self.floor(spot.extend(z + STEP_HEIGHT))))?;
+            Some(spot).filter(|&it| in_bounds(it)).map(|_| z.and_then(|z| self.floor_underfoot(spot.extend(z))))?;
         Some(self.afloat(spot.extend(under.or_else(|| self.lowest_floor(spot))?)))
     }
 
@@ -125,19 +127,36 @@ impl Ground {
         let top =
             grid.scenery.placed().iter().map(|placed| placed.bounds.max.z).fold(field.unwrap_or(f32::MIN), f32::max);
         let (mut ceiling, mut from, mut lowest) = (f32::INFINITY, top.max(-MAX_COORDINATE) + STEP_HEIGHT, None);
+        let has_room = |z: f32, ceiling: f32| {
+            ceiling == f32::INFINITY || (ceiling - z >= HEADROOM && !self.is_enclosed(spot.extend(z)))
+        };
         for _ in 0..MAX_STOREYS {
             let bottom = field.unwrap_or(-MAX_COORDINATE);
-            let Some((z, faces_up)) =
-                model_under(grid, &self.objects, spot.extend(from), bottom).filter(|_| from > bottom)
+            let Some((z, hit)) = model_under(grid, &self.objects, spot.extend(from), bottom).filter(|_| from > bottom)
             else {
                 break;
             };
-            if lowest.is_none() || (faces_up && ceiling - z >= HEADROOM) {
+            if lowest.is_none() || (hit.facing > 0.0 && has_room(z, ceiling)) {
                 lowest = Some(z);
             }
             (ceiling, from) = (z, z - 0.01);
         }
-        field.filter(|z| ceiling - z >= HEADROOM).or(lowest)
+        field.filter(|&z| has_room(z, ceiling)).or(lowest)
+    }
+
+    /// Whether feet at a point are inside something solid: all round and above, one sees the backs of its faces.
+    pub fn is_enclosed(&self, point: Vec3) -> bool {
+        let sees_a_back = |direction: Vec3| {
+            let from = point + Vec3::Z * STEP_HEIGHT;
+            let hit = self
+                .terrain()
+                .and_then(|it| it.first_hit(&Ray::between(from, from + direction * 200.0), Blockers::Models));
+            hit.is_some_and(|hit| hit.facing < 0.0)
+        };
+        let directions =
+            (0..8).map(|index| Vec2::from_angle(0.1 + index as f32 * std::f32::consts::FRAC_PI_4).extend(0.0));
+        // Not all, since solids overlap.
+        sees_a_back(Vec3::Z) && directions.filter(|&direction| sees_a_back(direction)).count() >= 6
     }
 
     /// For a point with no floor under it: whether it is underground, or has fallen past `bottom` or past the height

@@ -1,97 +1,84 @@
 //! Whether a body can get from one place to the next. Points are at the feet.
 
-use super::{Ground, Surface};
-use crate::Ray;
+use super::{Course, Ground, Surface, model_under};
 use crate::collision::Placed;
 use crate::terrain::{Blockers, SQUARE_SIZE, Terrain};
-use crate::vectors::{MOVER_RADIUS, VectorMap};
+use crate::vectors::MOVER_RADIUS;
+use crate::{GridCoord, Ray};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 /// What is lower than this is stepped onto, and what is higher is a wall. In yards, as is all here.
 pub const STEP_HEIGHT: f32 = 1.0;
-/// A body is tested as two rays, at these heights.
+/// A body is tested as rays at these heights.
 const PROBES: [f32; 2] = [STEP_HEIGHT + 0.01, 1.5];
-/// A walk looks for its floor this often, so it climbs slopes of up to 63 degrees.
+/// A walk looks for its floor this often.
 const STRIDE: f32 = 0.5;
 /// No move ends nearer to a wall, or rounding could put the next one's start beyond it.
 const SKIN: f32 = 0.05;
 const OVERSHOOT: f32 = 0.02;
-/// How far ahead a course is examined, and how far one may stray from it.
-const LOOK_AHEAD: f32 = 16.0;
-const LANE: f32 = 0.05;
-
-/// On vector ground, how far a mover can hold its present heading before any impact. While it does, its moves need no
-/// look at the shapes.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Course {
-    origin: Vec2,
-    heading: Vec2,
-    floor: usize,
-    free: f32,
-}
-
-impl Course {
-    fn allows(&self, floor: usize, spot: Vec2) -> bool {
-        let offset = spot - self.origin;
-        floor == self.floor
-            && (0.0..self.free).contains(&offset.dot(self.heading))
-            && offset.perp_dot(self.heading).abs() <= LANE
-    }
-
-    /// The floor on which a move ends.
-    fn follow(&mut self, vectors: &VectorMap, from: Vec3, to: Vec2) -> Option<usize> {
-        let floor = vectors.floor_of(from);
-        if !self.allows(floor, from.xy()) || !self.allows(floor, to) {
-            let heading = (to - from.xy()).normalize_or_zero();
-            let ahead = vectors.sweep(from, from.xy() + heading * LOOK_AHEAD, MOVER_RADIUS + LANE);
-            // Near stairs a floor may change, so there each move is examined.
-            let is_level = !vectors.has_stairs_along(floor, from.xy(), from.xy() + heading * LOOK_AHEAD);
-            let free = if is_level && heading != Vec2::ZERO {
-                ahead.stop.map_or(1.0, |stop| stop.0) * LOOK_AHEAD
-            } else {
-                0.0
-            };
-            let is_roomy = vectors.has_room(floor, from.xy(), MOVER_RADIUS + LANE);
-            *self = Self { origin: from.xy(), heading, floor, free: if is_roomy { free } else { 0.0 } };
-        }
-        if self.allows(floor, to) {
-            return Some(floor);
-        }
-        Some(vectors.sweep(from, to, MOVER_RADIUS)).filter(|sweep| sweep.stop.is_none()).map(|sweep| sweep.floor)
-    }
-}
+/// Half the width of a body, so that it does not fit through the cracks between models. It must be under what `SKIN`
+/// leaves beside a diagonal wall.
+const HALF_WIDTH: f32 = 0.03;
+/// The cosine of 63 degrees.
+const STEEP: f32 = 0.454;
 
 /// They reach a little past `to`, or a wall exactly there would belong neither to this move nor to the next.
-fn probes(from: Vec3, to: Vec3) -> [Ray; 2] {
-    let to = to + (to - from).normalize_or_zero() * OVERSHOOT;
-    let at = |height: f32| Ray::between(from + Vec3::Z * height, to + Vec3::Z * height);
-    [at(PROBES[0]), at(PROBES[1])]
+fn probes(from: Vec3, to: Vec3) -> [Ray; 3] {
+    let heading = (to - from).normalize_or_zero();
+    let (to, aside) = (to + heading * OVERSHOOT, heading.xy().perp() * HALF_WIDTH);
+    let at = |offset: Vec3| Ray::between(from + offset, to + offset);
+    [at(aside.extend(PROBES[0])), at((-aside).extend(PROBES[0])), at(Vec3::Z * PROBES[1])]
 }
 
 impl Ground {
     /// Goes straight to a spot, keeping to the floor or the water and dropping off ledges. `None` if that is blocked.
     pub fn walk(&self, from: Vec3, to: Vec2, course: &mut Course) -> Option<Vec3> {
         let end = match &self.surface {
-            Surface::Terrain(terrain) => return self.walk_on_terrain(terrain, from, to),
+            Surface::Terrain(terrain) => return self.walk_on_terrain(terrain, from, to, course),
             Surface::Tiles(tiles) => tiles.lets_through(from.xy(), to).then(|| to.extend(0.0)),
             Surface::Vectors(vectors) => course.follow(vectors, from, to).map(|floor| vectors.point_on(floor, to)),
         };
         end.filter(|&end| self.object_in_way(from, end).is_none() && self.has_room(end, SKIN))
     }
 
-    fn walk_on_terrain(&self, terrain: &Terrain, from: Vec3, to: Vec2) -> Option<Vec3> {
-        let (strides, mut here) = ((from.xy().distance(to) / STRIDE).ceil().max(1.0), from);
+    fn walk_on_terrain(&self, terrain: &Terrain, from: Vec3, to: Vec2, course: &mut Course) -> Option<Vec3> {
+        let (strides, mut here, mut onward) = ((from.xy().distance(to) / STRIDE).ceil().max(1.0), from, *course);
         for stride in (0..strides as u32).rev() {
             let spot = to.lerp(from.xy(), stride as f32 / strides);
-            let next = self.afloat(spot.extend(self.floor(spot.extend(here.z + STEP_HEIGHT))?));
+            let next = self.afloat(spot.extend(self.floor_underfoot(spot.extend(here.z))?));
             // Over a ledge one goes out first and then down.
             let over = if next.z < here.z - STEP_HEIGHT { next.with_z(here.z) } else { next };
-            if !self.is_open(terrain, here, over) {
+            self.set_foot(here.z, next, &mut onward);
+            if next.z > onward.foothold(next.z) + STEP_HEIGHT || !self.is_open(terrain, here, over) {
                 return None;
             }
             here = next;
         }
-        self.has_room(here, SKIN).then_some(here)
+        self.has_room(here, SKIN).then(|| *course = onward).map(|()| here)
+    }
+
+    /// The floor that feet at a point stand on or are over. It is looked for from above the lower probe, or a body could
+    /// sink through a floor that lay between the two.
+    pub fn floor_underfoot(&self, feet: Vec3) -> Option<f32> {
+        self.floor(feet + Vec3::Z * (PROBES[0] + SKIN))
+    }
+
+    /// Notes a move from a foothold at `before` onto the floor at `point`. A steep face gives none that is higher.
+    pub fn set_foot(&self, before: f32, point: Vec3, course: &mut Course) {
+        let is_steep = (course.foothold.is_some() || point.z > before) && self.is_steep(point);
+        course.foothold = is_steep.then(|| course.foothold(before).min(point.z));
+    }
+
+    /// False where there is no floor at that height, as for a swimmer.
+    fn is_steep(&self, point: Vec3) -> bool {
+        let Some((terrain, grid)) = self.terrain().and_then(|it| Some((it, it.grid(point.xy())?))) else {
+            return false;
+        };
+        if let Some((_, hit)) = model_under(grid, &self.objects, point + Vec3::Z * SKIN, point.z - SKIN) {
+            return hit.facing.abs() < STEEP;
+        }
+        let rise = |offset: Vec2| terrain.height(point.xy() + offset * SKIN).map_or(0.0, |z| z - point.z);
+        rise(Vec2::ZERO).abs() < 1e-3 && Vec3::new(rise(Vec2::X), rise(Vec2::Y), SKIN).normalize().z < STEEP
     }
 
     /// Whether a body can go in a straight line, through the air or water. Only terrain has either.
@@ -105,8 +92,13 @@ impl Ground {
         // The height field has nothing as thin as a short move, so unless an end is under it, it is not in the way.
         let needs_field =
             from.xy().distance_squared(to.xy()) > SQUARE_SIZE * SQUARE_SIZE || is_buried(from) || is_buried(to);
-        let [low, high] = probes(from, to);
+        let grid = terrain.grid(from.xy()).filter(|_| GridCoord::of(from.xy()) == GridCoord::of(to.xy()));
+        if !needs_field && self.objects.is_empty() && grid.is_some_and(|grid| grid.scenery.placed().is_empty()) {
+            return true;
+        }
+        let [low, other_low, high] = probes(from, to);
         !terrain.blocks(&low, if needs_field { Blockers::All } else { Blockers::Models })
+            && !terrain.blocks(&other_low, Blockers::Models)
             && !terrain.blocks(&high, Blockers::Models)
             && self.object_in_way(from, to).is_none()
     }

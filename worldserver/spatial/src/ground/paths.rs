@@ -12,11 +12,15 @@ use std::f32::consts::TAU;
 const CLEARANCE: f32 = 0.6;
 /// Legs that may be tested to get round the objects on one leg.
 const DETOUR_BUDGET: u32 = 48;
-const WANDER_BUDGET: u32 = 128;
+const WANDER_BUDGET: u32 = 192;
 const WANDER_TRIES: usize = 3;
 /// A draped path is checked this often against the floor, and strays at most this far from it. In yards.
-const DRAPE_STRIDE: f32 = 2.0;
+const DRAPE_STRIDE: f32 = 1.0;
 const DRAPE_ERROR: f32 = 0.3;
+/// A rise or fall within one such stride.
+const GENTLE: f32 = 0.6;
+/// A sweep over vector shapes takes as long as this many polygons.
+const SWEEP_COST: u32 = 4;
 
 fn is_beside(a: Vec3, b: Vec3) -> bool {
     a.xy() == b.xy() || (a.xy().distance_squared(b.xy()) <= 0.25 && (a.z - b.z).abs() <= STEP_HEIGHT)
@@ -37,7 +41,7 @@ impl Ground {
             Surface::Vectors(vectors) => {
                 let Some(from) = vectors.stand(from) else { return Path::nowhere(from) };
                 let goal = vectors.point_on(vectors.floor_of(to), to.xy());
-                return corners::search(from, goal, search.budget, |from, to, ways_round| {
+                return corners::search(from, goal, search.budget / SWEEP_COST, |from, to, ways_round| {
                     // Both, so that the way round either is found.
                     self.is_free_of_objects(from, to, ways_round) & vectors.is_clear(from, to, to == goal, ways_round)
                 });
@@ -196,10 +200,18 @@ impl Ground {
             return path.points.dedup();
         }
         let no_objects = DynamicTree::default();
-        let onto_floor = |spot: Vec2, z: f32| {
-            self.floor_among(&no_objects, spot.extend(z + DRAPE_STRIDE)).map(|z| self.afloat(spot.extend(z)))
+        let onto_floor =
+            |spot: Vec2, top: f32| self.floor_among(&no_objects, spot.extend(top)).map(|z| self.afloat(spot.extend(z)));
+        let follow = |from: Vec3, to: Vec2| {
+            // Where the floor is not gentle, a long stride could land on another storey.
+            let gentle = onto_floor(to, from.z + GENTLE).filter(|next| (next.z - from.z).abs() <= GENTLE);
+            gentle.or_else(|| {
+                [2.0, 1.0, 0.0]
+                    .into_iter()
+                    .try_fold(from, |here, left| onto_floor(to.lerp(from.xy(), left / 3.0), here.z + STEP_HEIGHT))
+            })
         };
-        let mut here = onto_floor(path.points[0].xy(), path.points[0].z - STEP_HEIGHT).unwrap_or(path.points[0]);
+        let mut here = onto_floor(path.points[0].xy(), path.points[0].z + STEP_HEIGHT).unwrap_or(path.points[0]);
         let mut points = vec![here];
         for (from, to) in path.legs().filter(|(from, to)| from.xy() != to.xy()) {
             let strides = (from.xy().distance(to.xy()) / DRAPE_STRIDE).ceil();
@@ -207,7 +219,7 @@ impl Ground {
             let (mut least, mut most) = (f32::MIN, f32::MAX);
             for stride in (0..strides as u32).rev() {
                 let on_line = to.lerp(from, stride as f32 / strides);
-                let next = onto_floor(on_line.xy(), here.z).unwrap_or(on_line);
+                let next = follow(here, on_line.xy()).unwrap_or(on_line);
                 let slope = |anchor: Vec3, error: f32| (next.z + error - anchor.z) / anchor.xy().distance(next.xy());
                 if !(least..=most).contains(&slope(points[points.len() - 1], 0.0)) {
                     points.push(here);

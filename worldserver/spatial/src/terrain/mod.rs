@@ -110,13 +110,13 @@ impl Terrain {
 
     pub(crate) fn first_hit(&self, ray: &Ray, blockers: Blockers) -> Option<Hit> {
         let surface = Some(self).filter(|_| blockers == Blockers::All).and_then(|it| it.pierces_surface(ray));
-        let mut nearest = surface.map(|share| Hit { share, is_front: true });
+        let mut nearest = surface.map(|share| Hit { share, facing: 1.0 });
         for (grid, data) in self.under(ray) {
             match data {
                 Some(data) => data.scenery.find_nearer(ray, &mut nearest),
                 None => {
                     let entry = grid.bounds().grown(0.01).clip(ray, nearest.map_or(1.0, |hit| hit.share));
-                    nearest = entry.map(|(share, _)| Hit { share, is_front: true }).or(nearest);
+                    nearest = entry.map(|(share, _)| Hit { share, facing: 1.0 }).or(nearest);
                 }
             }
         }

@@ -104,7 +104,33 @@ impl VectorMap {
                 floors[level + 1].add_flight(flight, level, 2);
             }
         }
-        Ok(Self { plans, floors })
+        let map = Self { plans, floors };
+        let flights =
+            map.plans.iter().enumerate().flat_map(|(level, plan)| plan.stairs.iter().map(move |it| (level, it)));
+        match flights.filter_map(|(level, flight)| Some((level, flight, map.fault_of(level, flight)?))).next() {
+            Some((level, flight, fault)) => {
+                Err(FormatError::Invalid(format!("has stairs at {} on floor {level} that {fault}", flight.foot)))
+            }
+            None => Ok(map),
+        }
+    }
+
+    fn fault_of(&self, lower: usize, flight: &Flight) -> Option<&'static str> {
+        let ([a, b, c, d], beyond) = (flight.corners(), (flight.head - flight.foot).normalize() * CLEARANCE);
+        let share = |index: u32| 0.02 + 0.96 * index as f32 / 8.0;
+        let spots = (0..81).map(|it| a.lerp(b, share(it % 9)).lerp(d.lerp(c, share(it % 9)), share(it / 9)));
+        for (level, exit) in [(lower, flight.foot - beyond), (lower + 1, flight.head + beyond)] {
+            let is_on_floor = |spot: Vec2| self.plans[level].outlines.iter().any(|outline| encloses(outline, spot));
+            let flights_at = |spot: Vec2| self.floors[level].flights.iter().filter(|(it, _)| it.covers(spot)).count();
+            if !spots.clone().all(is_on_floor) {
+                return Some("are not inside the outlines of both their floors");
+            } else if spots.clone().any(|spot| flights_at(spot) > 1) {
+                return Some("overlap other stairs");
+            } else if self.stand(exit.extend(level as f32 * STOREY)).is_none() {
+                return Some("have no room before one end; they rise towards their top edge");
+            }
+        }
+        None
     }
 
     /// The floor that a spot on a flight of `floor` belongs to, and its height.
@@ -112,8 +138,8 @@ impl VectorMap {
         let (floor, mut found) = (&self.floors[floor], None);
         floor.flight_tree.overlapping(Rect::around(spot, 0.0), |index| {
             let (flight, lower) = floor.flights[index as usize];
-            let progress = flight.progress(spot);
-            if (0.0..=1.0).contains(&progress) && flight.is_in_lane(spot) {
+            if flight.covers(spot) {
+                let progress = flight.progress(spot);
                 found = Some((lower + usize::from(progress > 0.5), (lower as f32 + progress) * STOREY));
             }
         });

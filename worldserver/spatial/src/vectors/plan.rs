@@ -46,6 +46,10 @@ impl Flight {
         (self.head - self.foot).normalize().perp_dot(spot - self.foot).abs() <= self.width / 2.0
     }
 
+    pub(super) fn covers(&self, spot: Vec2) -> bool {
+        (0.0..=1.0).contains(&self.progress(spot)) && self.is_in_lane(spot)
+    }
+
     /// The two at the foot, then the two at the head, going round.
     pub fn corners(&self) -> [Vec2; 4] {
         let aside = (self.head - self.foot).normalize().perp() * self.width / 2.0;

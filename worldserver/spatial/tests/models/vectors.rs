@@ -122,5 +122,5 @@ fn stairs_link_floors_for_moves_sight_and_paths() {
     let path = ground.path(foot, behind, Search::ROUTINE);
     assert!(path.is_complete() && path.points.iter().any(|it| it.z == STOREY), "{path:?}");
     assert!(path.legs().all(|(from, to)| walk(from, to.x, to.y) == Some(to)));
-    assert_eq!(ground.path(foot, behind, Search { budget: 3, ..Search::ROUTINE }).outcome, Outcome::OutOfBudget);
+    assert_eq!(ground.path(foot, behind, Search { budget: 12, ..Search::ROUTINE }).outcome, Outcome::OutOfBudget);
 }

@@ -26,7 +26,7 @@ pub const MARGIN: f32 = 2.0 * SQUARE_SIZE;
 /// Shallower liquid is waded as if it were ground.
 const WADING_DEPTH: f32 = 0.5;
 /// Raise it when the same input would bake differently, so that old tiles are not kept.
-const RECIPE: u32 = 1;
+const RECIPE: u32 = 2;
 
 pub type Warn<'a> = &'a (dyn Fn(String) + Sync);
 
@@ -37,6 +37,7 @@ struct Pool<'a> {
     outline: &'a [Vec2],
     /// Ground under this is in it.
     below: f32,
+    top: f32,
     area: Rect,
 }
 
@@ -80,6 +81,7 @@ impl<'a> Input<'a> {
                 kind,
                 outline,
                 below: region.top - depth,
+                top: region.top,
                 area: Rect::of(outline.iter().copied()),
             };
             pools.extend(region.outlines.iter().map(pool).filter(|pool| pool.area.overlaps(area.grown(MARGIN))));

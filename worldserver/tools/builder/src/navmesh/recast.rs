@@ -7,10 +7,11 @@ use crate::Agent;
 use anyhow::Result;
 use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 use gridrealm_spatial::Bounds;
+use gridrealm_spatial::bounds::encloses;
 use gridrealm_spatial::coords::CELL_SIZE;
 use gridrealm_spatial::nav::{Beyond, Kind, NavData, Polygon};
 use rerecast::{
-    Aabb3d, AreaType, BuildContoursFlags, Contour, ContourSet, ConvexVolume, DetailNavmesh, HeightfieldBuilder,
+    Aabb3d, AreaType, BuildContoursFlags, CompactHeightfield, Contour, ContourSet, DetailNavmesh, HeightfieldBuilder,
     PolygonNavmesh,
 };
 
@@ -59,15 +60,7 @@ pub fn bake(corner: Vec2, triangles: &[[Vec3; 3]], pools: &[&Pool], agent: &Agen
     solid.filter_walkable_low_height_spans(height);
     let mut open = solid.into_compact(height, climb)?;
     open.erode_walkable_area(RADIUS);
-    for pool in pools.iter().filter(|pool| pool.below > bottom) {
-        let vertices = pool.outline.iter().map(|&spot| (spot - corner).yx().to_array().into()).collect();
-        open.mark_convex_poly_area(&ConvexVolume {
-            vertices,
-            min_y: bottom,
-            max_y: pool.below,
-            area: AreaType(pool.kind as u8),
-        });
-    }
+    pools.iter().for_each(|pool| flood(&mut open, pool, corner));
     open.build_distance_field();
     let (mut contours, mut is_whole) = (ContourSet::default(), false);
     for (least_region, error) in ATTEMPTS {
@@ -88,6 +81,24 @@ pub fn bake(corner: Vec2, triangles: &[[Vec3; 3]], pools: &[&Pool], agent: &Agen
     }
     let mesh = contours.into_polygon_mesh(MAX_CORNERS)?;
     Ok(convert(&mesh, &DetailNavmesh::new(&mesh, &open, 6.0 * size, VOXEL_HEIGHT)?, corner))
+}
+
+/// Marks the first floor under the liquid's surface in each column, and no storey below that.
+fn flood(open: &mut CompactHeightfield, pool: &Pool, corner: Vec2) {
+    let (origin, size) = (corner + Vec2::splat(open.aabb.min.x), open.cell_size);
+    let (first, end) =
+        (((pool.area.min - origin) / size).as_u16vec2(), ((pool.area.max - origin) / size + 1.0).as_u16vec2());
+    for (x, y) in (first.x..end.x.min(open.height))
+        .flat_map(|x| (first.y..end.y.min(open.width)).map(move |y| (x, y)))
+        .collect::<Vec<_>>()
+    {
+        let height = |span: usize| open.aabb.min.y + f32::from(open.spans[span].y) * VOXEL_HEIGHT;
+        let bed = open.cell_at(y, x).index_range().rfind(|&span| height(span) <= pool.top);
+        let is_inside = encloses(pool.outline, origin + (Vec2::new(x.into(), y.into()) + 0.5) * size);
+        if let Some(span) = bed.filter(|&span| is_inside && height(span) <= pool.below && open.areas[span].0 != 0) {
+            open.areas[span] = AreaType(pool.kind as u8);
+        }
+    }
 }
 
 fn convert(mesh: &PolygonNavmesh, detail: &DetailNavmesh, corner: Vec2) -> NavData {

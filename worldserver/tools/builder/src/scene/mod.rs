@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use glam::{Affine3A, Vec3, Vec3Swizzles};
 use gridrealm_spatial::built::Shape;
 use gridrealm_spatial::collision::{gather_triangles, transform_triangle};
-use gridrealm_spatial::coords::{GRID_SIZE, HALF_MAP};
+use gridrealm_spatial::coords::{GRID_SIZE, HALF_MAP, MAX_COORDINATE};
 use gridrealm_spatial::regions::{Region, RegionKind};
 use gridrealm_spatial::terrain::LiquidKind;
 use gridrealm_spatial::{Bounds, GridCoord, read_file};
@@ -116,10 +116,18 @@ impl Level {
         let mut uses: Vec<Vec<Instance>> = shapes.iter().map(|_| Vec::new()).collect();
         instances.into_iter().for_each(|instance| uses[instance.shape].push(instance));
         let (mut flat, count_before) = (0, self.triangle_count);
-        for (shape, instances) in
-            shapes.iter().zip(uses).filter(|(it, uses)| !it.triangles.is_empty() && !uses.is_empty())
+        for (mut shape, instances) in
+            shapes.into_iter().zip(uses).filter(|(it, uses)| !it.triangles.is_empty() && !uses.is_empty())
         {
             let object = format!("the object {:?}", instances[0].name);
+            // A scene in millimetres has numbers past what a model may hold. A power of two changes no digit.
+            let reach = Bounds::of(shape.vertices.iter().map(|it| it.abs())).max.max_element();
+            let unit = if (MAX_COORDINATE..1e12).contains(&reach) {
+                (reach / MAX_COORDINATE).log2().ceil().exp2()
+            } else {
+                1.0
+            };
+            shape.vertices.iter_mut().for_each(|vertex| *vertex /= unit);
             let mut part = Part {
                 triangles: gather_triangles(&shape.vertices, &shape.triangles).context(object.clone())?,
                 places: Vec::new(),
@@ -134,7 +142,7 @@ impl Level {
             );
             let corners = Bounds::of(part.triangles.iter().flatten().copied()).corners();
             for Instance { name, transform, .. } in instances {
-                let place = to_world * transform;
+                let place = to_world * transform * Affine3A::from_scale(Vec3::splat(unit));
                 let is_on_map = |corner: &Vec3| corner.abs().cmplt(Vec3::new(HALF_MAP, HALF_MAP, MAX_HEIGHT)).all();
                 if let Some(corner) = corners.iter().map(|&it| place.transform_point3(it)).find(|it| !is_on_map(it)) {
                     anyhow::bail!(
