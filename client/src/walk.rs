@@ -24,8 +24,8 @@ pub struct Walk {
     route: Vec<Position>,
     /// Whether the route ends at the goal.
     is_complete: bool,
-    /// The player as of the last step.
-    before: Player,
+    /// The player as of the last step. A teleport that was still on its way before the first does not end the walk.
+    before: Option<Player>,
     setbacks: u32,
     /// The least distance to the goal at which a route was asked for.
     nearest: f32,
@@ -37,9 +37,15 @@ impl Walk {
         if !(x.abs() < 1e5 && y.abs() < 1e5) {
             return Err(Error::Impossible(format!("{x}, {y} is not on the map")));
         }
-        client.run_for(Duration::ZERO)?;
-        let before = client.in_world()?.clone();
-        Ok(Self { goal: (x, y, z), route: Vec::new(), is_complete: false, before, setbacks: 0, nearest: f32::MAX })
+        client.in_world()?;
+        Ok(Self {
+            goal: (x, y, z),
+            route: Vec::new(),
+            is_complete: false,
+            before: None,
+            setbacks: 0,
+            nearest: f32::MAX,
+        })
     }
 
     /// Takes about a tenth of a second.
@@ -48,7 +54,7 @@ impl Walk {
         // At the goal too, because the answer shows that the last step was taken.
         let found = self.route.is_empty().then(|| client.path(x, y, z)).transpose()?;
         let player = client.in_world()?.clone();
-        let before = std::mem::replace(&mut self.before, player.clone());
+        let before = self.before.replace(player.clone()).unwrap_or_else(|| player.clone());
         if player.corrections > before.corrections {
             (self.route, self.is_complete, self.setbacks) = (Vec::new(), false, self.setbacks + 1);
         } else if player.move_epoch != before.move_epoch {
@@ -58,8 +64,14 @@ impl Walk {
         } else if let Some(found) = found {
             let distance = player.distance_to(x, y);
             self.setbacks += u32::from(distance >= self.nearest);
-            if found.outcome() == PathOutcome::Unreachable || self.setbacks > MAX_SETBACKS {
-                return Err(Error::Impossible(format!("found no way to {x}, {y}")));
+            let end = found.points.last().copied().unwrap_or(player.position);
+            if found.outcome() == PathOutcome::Unreachable {
+                return Err(Error::Impossible(format!(
+                    "found no way to {x}, {y}: the nearest that one gets is {:.1}, {:.1}",
+                    end.x, end.y
+                )));
+            } else if self.setbacks > MAX_SETBACKS {
+                return Err(Error::Impossible(format!("got stuck on the way to {x}, {y}")));
             }
             (self.is_complete, self.nearest) = (found.outcome() == PathOutcome::Complete, self.nearest.min(distance));
             self.route = found.points.into_iter().rev().collect();

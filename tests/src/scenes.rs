@@ -89,7 +89,7 @@ pub fn mmtile(corners: [Vec3; 4]) -> Vec<u8> {
     let parts: [&[u8]; _] = [
         b"VAND",
         &words(&[7, 0, 0, 0, 0, 1, 4, 0, 1, 0, 2, 0, 0, 1]),
-        &floats([Vec3::ONE; 3]),
+        &floats([Vec3::splat(1.6); 3]),
         &[0; 4],
         &floats(corners.map(|it| Vec3::new(it.y, it.z, it.x))),
         polygon.as_flattened(),

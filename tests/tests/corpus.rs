@@ -96,6 +96,23 @@ fn point(row: &HashMap<String, String>, ending: &str) -> Vec3 {
     Vec3::from_array(["x", "y", "z"].map(|axis| row[&format!("{axis}{ending}")].parse().unwrap()))
 }
 
+/// Whether the path that a client would get passes the movement checks, at a run and at four times that.
+fn can_be_walked(ground: &Ground, from: Vec3, to: Vec3) -> bool {
+    let mut path = ground.path(from, to, Search::THOROUGH);
+    ground.drape(&mut path);
+    [0.7, 2.8].into_iter().all(|stride| {
+        let mut course = Course::default();
+        let end = path.points.iter().try_fold(path.points[0], |mut here, to| {
+            while here.truncate() != to.truncate() {
+                let spot = here.truncate().move_towards(to.truncate(), stride);
+                here = ground.walk(here, spot, &mut course)?;
+            }
+            Some(here)
+        });
+        end.is_some_and(|end| end.distance(path.end()) < 1.0)
+    })
+}
+
 /// Each row of a table under `trinitycore/` whose map is in `data`, with that map loaded.
 fn on_real_maps(data: &str, file: &str, mut check: impl FnMut(&Ground, &HashMap<String, String>)) {
     let (folder, rows) = (DataDir::at(corpus("trinitycore").join(data)), table(&corpus("trinitycore").join(file)));
@@ -148,7 +165,7 @@ fn real_collision_files_give_their_expected_sight_hits_floors_and_liquids() {
 #[ignore = "needs CORPUS"]
 fn real_navmeshes_give_their_expected_heights_and_paths() {
     for data in [".", "current"] {
-        let (mut ours, mut detours) = (0.0, 0.0);
+        let (mut ours, mut detours, mut walked) = (0.0, 0.0, Vec::new());
         on_real_maps(data, &format!("{data}/mmaps/expected.tsv"), |ground, row| {
             let [from, to] = ["1", "2"].map(|end| {
                 let found = ground.terrain().unwrap().nav.nearest(point(row, end), u8::MAX).unwrap().point;
@@ -164,9 +181,13 @@ fn real_navmeshes_give_their_expected_heights_and_paths() {
                 let length: f32 = path.legs().map(|(from, to)| from.truncate().distance(to.truncate())).sum();
                 assert!(length <= expected * 1.15 + 1.0, "{length} for {row:?}");
                 (ours, detours) = (ours + length, detours + expected);
+                walked.push(can_be_walked(ground, from, to));
             }
         });
         assert!(ours <= detours, "{ours} against {detours}");
+        // The older navmeshes come from another version of the map than its models do.
+        let count = walked.iter().filter(|&&it| it).count();
+        assert!(data == "." || count * 100 >= walked.len() * 98, "only {count} of {} can be walked", walked.len());
     }
 }
 
@@ -199,11 +220,7 @@ fn real_meshes_give_their_expected_sight_and_paths_that_a_player_may_walk() {
         let ground = files.load(GridCoord::covering(Rect::around(Vec2::ZERO, 99.0))).unwrap();
         let is_walked = |(_, row): &&(String, HashMap<String, String>)| {
             let [from, to] = ["1", "2"].map(|end| point(row, end)).map(|it| Vec3::new(it.x, -it.z, it.y));
-            let path = ground.path(from, to, Search::ROUTINE);
-            let end = path.points[1..]
-                .iter()
-                .try_fold(from, |here, to| ground.walk(here, to.truncate(), &mut Course::default()));
-            end.is_some_and(|end| end.distance(path.end()) < 1.0)
+            can_be_walked(&ground, from, to)
         };
         let walked = paths.iter().filter(is_walked).count();
         assert!(walked * 100 >= paths.len() * 98, "only {walked} paths of {name} pass the movement checks");

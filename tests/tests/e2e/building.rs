@@ -134,7 +134,7 @@ fn queries_are_in_the_scenes_own_coordinates_however_it_was_saved() {
     let in_millimetres =
         pool.map(|(name, triangles)| (name, triangles.iter().map(|it| it.map(|corner| corner * 1e5)).collect()));
     site.put("pool.obj", obj(&in_millimetres).as_bytes());
-    tool(&site, "build data/pool.obj --map 3 --scale 0.0001", "").unwrap();
+    let summary = tool(&site, "build data/pool.obj --map 3 --scale 0.0001", "").unwrap();
     let ground = DataDir::at(site.path().join("data")).open_map(3).unwrap().load([GridCoord::of(Vec2::ONE)]).unwrap();
     let kind_at = |z| ground.terrain().unwrap().nav.nearest(Vec3::new(9.0, 9.0, z), u8::MAX).unwrap().kind;
     assert_eq!(
@@ -142,6 +142,8 @@ fn queries_are_in_the_scenes_own_coordinates_however_it_was_saved() {
         (nav::Kind::Ground, nav::Kind::Harmful),
         "liquid stops at the first floor"
     );
+
+    assert!(summary.contains("x -90 to 90"));
 
     // An L-shaped floor, which a fan from its first corner would fill in.
     site.put("ell.obj", b"v 2 0 1\nv 2 0 0\nv 0 0 0\nv 0 0 2\nv 1 0 2\nv 1 0 1\nf 1 2 3 4 5 6\n");
@@ -195,9 +197,11 @@ fn a_rebuild_writes_only_what_changed_and_a_failed_one_nothing() {
         [Some(32.0), Some(48.0), Some(90.0), None]
     );
     assert!(build(Vec3::new(300.0, 300.0, 0.0)).unwrap().contains("written: 0, unchanged: 11"));
-    let first = built_files(&site);
+    let (first, in_use) = (built_files(&site), DataDir::at(site.path().join("data")).open_map(1).unwrap());
     assert!(build(Vec3::new(310.0, 300.0, 0.0)).unwrap().contains("written: 4, unchanged: 7"));
-    assert!(first.keys().all(|name| built_files(&site).contains_key(name)), "a running server may still need them");
+    build(Vec3::new(315.0, 300.0, 0.0)).unwrap();
+    assert!(in_use.load(in_use.grids().unwrap()).is_ok(), "a running server keeps the map that it has");
+    drop(in_use);
 
     let before = built_files(&site);
     assert!(build(Vec3::NAN).unwrap_err().contains("huts.obj") && built_files(&site) == before);
@@ -206,7 +210,7 @@ fn a_rebuild_writes_only_what_changed_and_a_failed_one_nothing() {
     }
     assert!(tool(&site, "query height data --map 1", "1 1 99").unwrap_err().contains(".grid: is cut off or damaged"));
     assert!(build(Vec3::new(320.0, 300.0, 0.0)).unwrap().contains("written: 7"));
-    assert_eq!(built_files(&site).len(), 14, "the build before last is gone");
+    assert_eq!(built_files(&site).len(), first.len(), "the earlier builds are gone");
 
     site.put("built/1/manifest", &[b"GRMF\x09", &before["manifest"][5..]].concat());
     assert!(tool(&site, "add-map 1 Slope", "").unwrap_err().contains("manifest: is version 9 and this build reads 1"));

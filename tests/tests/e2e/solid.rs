@@ -59,7 +59,8 @@ fn an_upper_floor_is_reached_by_its_stairs_and_kept_over_a_restart() {
     ] {
         let name = format!("Climber{}", char::from(b'a' + (map - VALE) as u8));
         let mut ann = realm.join_as_staff(&name, 2);
-        go(&mut ann, map, from.0, from.1);
+        // Without waiting for the teleport to end.
+        ann.command(&format!("go {} {} 0 {map}", from.0, from.1)).unwrap();
         assert_eq!(ann.walk_to_storey(x, y, Some(z)).unwrap(), Progress::Arrived);
         assert_eq!(ann.in_world().unwrap().corrections, 0);
         realm.restart(Signal::TERM);
@@ -112,7 +113,12 @@ fn trinitycore_site() -> Site {
             &mmtile(grid.bounds().footprint().corners().map(|it| it.extend(0.0))),
         );
     }
-    let hut = [block([-3.0, -3.0, -1.0], [3.0, 3.0, 0.5]), block([2.5, -3.0, 0.0], [3.0, 3.0, 4.0])].concat();
+    let hut = [
+        block([-3.0, -3.0, -1.0], [3.0, 3.0, 0.5]),
+        block([2.5, -3.0, 0.0], [3.0, 3.0, 4.0]),
+        block([-3.0, -3.0, 0.0], [-2.8, 3.0, 2.0]),
+    ]
+    .concat();
     site.put("vmaps/Hut.wmo.vmo", &vmo(&hut, 0.9));
     site.put("vmaps/001_31_31.vmtile", &vmtile("Hut.wmo", Vec3::new(20.0, 20.0, 0.0)));
     let record =
@@ -138,6 +144,9 @@ fn trinitycore_collision_and_navmesh_files_are_read_in_place() {
         go(&mut ann, 1, 21.0, y);
         assert!(ann.go_straight(25.0, y, None).is_err());
     }
+    // The navmesh takes steps of 1.6 yards, so the low wall is hopped.
+    go(&mut ann, 1, 19.0, 20.0);
+    ann.go_straight(15.0, 20.0, None).unwrap();
     go(&mut ann, 1, 5.0, 60.0);
     // Further than a path without a navmesh goes, and over the seam.
     assert_eq!(ann.path(-400.0, 60.0, None).unwrap().outcome(), PathOutcome::Complete);

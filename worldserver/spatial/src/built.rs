@@ -21,6 +21,8 @@ pub use crate::collision::vmaps::Placement;
 
 pub const VERSION: u32 = 1;
 pub const MANIFEST: &str = "manifest";
+/// A reader of a map holds a shared lock on this file, and no build then deletes the files of earlier builds.
+pub const READERS: &str = "readers.lock";
 
 /// Under a data folder.
 pub fn map_folder(map: u32) -> String {

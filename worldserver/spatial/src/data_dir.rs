@@ -8,6 +8,7 @@ use crate::tiles::{TileLayer, TileMap};
 use crate::{FileError, FormatError, GridCoord, Ground, Surface, find_ignoring_case, parse_file};
 use parking_lot::Mutex;
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Weak};
 
@@ -32,6 +33,7 @@ pub struct MapFiles {
     data: Arc<DataDir>,
     map: u32,
     grids: Grids,
+    _in_use: Option<File>,
 }
 
 enum Grids {
@@ -115,22 +117,24 @@ impl DataDir {
     pub fn open_tiles(self: &Arc<Self>, file: &str) -> Result<MapFiles, FileError> {
         let tiles = parse_file(&find_ignoring_case(&self.root, file), TileMap::parse_mir2)?;
         let ground = Surface::Tiles(TileLayer::new(tiles)).into();
-        Ok(MapFiles { ground, data: self.clone(), map: 0, grids: Grids::Built(BTreeMap::new()) })
+        Ok(MapFiles { ground, data: self.clone(), map: 0, grids: Grids::Built(BTreeMap::new()), _in_use: None })
     }
 
     /// A built map, or else TrinityCore's files of that number.
     pub fn open_map(self: &Arc<Self>, map: u32) -> Result<MapFiles, FileError> {
+        let lock = self.embedded.is_none().then(|| File::open(self.path(&built::map_folder(map), built::READERS)));
+        let in_use = lock.and_then(Result::ok).filter(|lock| lock.lock_shared().is_ok());
         let manifest =
             self.parse(&built::map_folder(map), built::MANIFEST, |file| Manifest::decode(file)?.into_ground());
         if let Some((ground, grids)) = unless_missing(manifest)? {
             let grids = Grids::Built(grids.into_iter().map(|files| (files.grid, files)).collect());
-            return Ok(MapFiles { ground, data: self.clone(), map, grids });
+            return Ok(MapFiles { ground, data: self.clone(), map, grids, _in_use: in_use });
         }
         let everywhere = unless_missing(self.parse("vmaps", &format!("{map:03}.vmtree"), vmaps::parse_index))?;
         let has_index = everywhere.is_some();
         let (ground, grids) =
             (Surface::Terrain(Terrain::default()).into(), Grids::TrinityCore(everywhere.unwrap_or_default()));
-        Some(MapFiles { ground, data: self.clone(), map, grids })
+        Some(MapFiles { ground, data: self.clone(), map, grids, _in_use: None })
             .filter(|it| has_index || it.listed_grids().next().is_some())
             .ok_or_else(|| {
                 let wanted = format!(

@@ -4,7 +4,7 @@ use crate::source::{MapFile, place_in_name};
 use anyhow::{Context, Result, bail};
 use glam::Vec2;
 use gridrealm_builder::{SourceKind, movingai, tiled};
-use gridrealm_spatial::built::{BuiltFile, Manifest, Shape, VERSION};
+use gridrealm_spatial::built::{BuiltFile, MANIFEST, Manifest, Shape, VERSION};
 use gridrealm_spatial::collision::{Model, vmaps};
 use gridrealm_spatial::nav::{NavData, NavTile, mmaps};
 use gridrealm_spatial::regions::RegionKind;
@@ -27,10 +27,11 @@ fn facts(file: &Path) -> Result<Value> {
         }
         (Some(SourceKind::MovingAi), _) => map_facts("movingai", movingai::load(file)?)?,
         (Some(SourceKind::HeightMap), _) => {
-            bail!("{}: a height map is only read by `build`, `query` and `render`", file.display())
+            let ([width, height], [darkest, lightest]) = gridrealm_builder::describe_height_map(file)?;
+            json!({ "format": "height-map", "width": width, "height": height, "darkest": darkest, "lightest": lightest })
         }
         (Some(_), _) => model_facts("scene", &gridrealm_builder::read_scene(file)?.to_model()?),
-        (_, "manifest") => map_facts(&format!("built-{VERSION}"), parse_file(file, Manifest::decode)?)?,
+        (_, MANIFEST) => map_facts(&format!("built-{VERSION}"), parse_file(file, Manifest::decode)?)?,
         (_, "model") => model_facts("built-model", &parse_file(file, |it| Shape::decode(it)?.to_model())?),
         (_, "nav") => nav_facts("built-navmesh", &parse_file(file, |it| NavTile::new(&NavData::decode(it)?))?),
         (_, "vmo") => model_facts("trinitycore-model", &parse_file(file, vmaps::parse_model)?),
@@ -45,7 +46,7 @@ fn facts(file: &Path) -> Result<Value> {
             MapFile::Tiles(tiles) => tile_facts(&tiles),
         },
         _ => bail!(
-            "{}: the files read are .map, .vmtree, .vmtile, .vmo, .dtree, .mmtile, .tmx, .obj, .gltf and .glb, and a built \
+            "{}: the files read are .map, .vmtree, .vmtile, .vmo, .dtree, .mmtile, .tmx, .png, .obj, .gltf and .glb, and a built \
              map's manifest, .model and .nav",
             file.display()
         ),
@@ -53,7 +54,7 @@ fn facts(file: &Path) -> Result<Value> {
 }
 
 pub fn run(file: &Path, as_json: bool) -> Result<()> {
-    let facts = facts(file)?;
+    let facts = facts(&if file.is_dir() { file.join(MANIFEST) } else { file.into() })?;
     if as_json {
         println!("{facts}");
     } else {
@@ -126,7 +127,8 @@ fn tiled_facts(map: &tiled::Map) -> Result<Value> {
         "walkable": blocked(&|_| 1).map(|blocked| usize::from(map.width) * height - blocked), "blocked": blocked(&|_| 1),
         "sum_x_blocked": blocked(&|index| index / height), "sum_y_blocked": blocked(&|index| index % height),
         "tile_layers": map.tile_layers.len(), "tilesets": map.tilesets.len(), "nonzero_gids": nonzero, "flipped_gids": flipped,
-        "objects": map.object_layers.iter().flatten().count(), "warps": of_class("warp").count(),
+        "objects": map.object_layers.iter().flatten().count(), "walls": of_class("wall").chain(of_class("")).count(), "stairs": of_class("stairs").count(),
+        "warps": of_class("warp").count(),
         "spawns": of_class("spawn").count(), "max_beings_sum": of_class("spawn").map(beings).sum::<u64>(),
     }))
 }

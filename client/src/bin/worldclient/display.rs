@@ -53,7 +53,10 @@ pub fn look(client: &mut Client) -> Result<()> {
             EntityKind::Player => format!("level {level:<3} player"),
             _ => format!("level {level:<3} {}", if *dead { "corpse" } else { "creature" }),
         };
-        println!("  {name:<18} {what:<19} at {:.1}, {:.1} ({yards:.0} yards)", position.x, position.y);
+        println!(
+            "  {name:<18} {what:<19} at {:.1}, {:.1}, {:.1} ({yards:.0} yards)",
+            position.x, position.y, position.z
+        );
     }
     if others.len() > LISTED {
         println!("  and {} more", others.len() - LISTED);
@@ -95,7 +98,9 @@ pub fn notice(message: &Kind) -> Option<String> {
         Kind::EnteredMap(entered) => format!("You arrive in {}.", entered.map_name),
         Kind::Relocated(relocated) => match relocated.cause() {
             RelocationCause::Teleport => "You are teleported.".into(),
-            cause => format!("The server put you back: {cause:?}."),
+            RelocationCause::TooFast => "The server put you back: too fast.".into(),
+            RelocationCause::OffGround => "The server put you back: you cannot be at that height.".into(),
+            _ => "The server put you back: the way is blocked.".into(),
         },
         Kind::AreaChanged(change) if !change.area.is_empty() => format!("You enter {}.", change.area),
         Kind::Refusal(refusal) => format!("Refused: {refusal}"),

@@ -35,7 +35,7 @@ impl Map {
             Order::SetCanFly(allowed) => {
                 self.set_can_fly(key, allowed);
                 self.visibility.send(key, Kind::FlightChanged(FlightChanged { allowed }));
-                Ok(if allowed { "You can fly." } else { "You cannot fly." }.into())
+                Ok(if allowed { "You can fly, on terrain maps." } else { "You cannot fly." }.into())
             }
             Order::LookAtSelected => {
                 let target =

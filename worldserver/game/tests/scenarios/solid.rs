@@ -257,3 +257,19 @@ fn nobody_is_put_inside_a_solid_or_led_onto_a_tunnels_roof() {
     let Some(gridrealm_proto::server_message::Kind::PathFound(found)) = world.seat(1).notices.pop() else { panic!() };
     assert!((found.points.last().unwrap().z - 0.7).abs() < 0.01, "{found:?}");
 }
+
+#[test]
+fn a_wanderer_keeps_to_its_storey() {
+    let mut setup = yard(&[([-2.0, -2.0, 3.7], [2.0, 2.0, 4.0])]).spawn("Cat", Vec2::ZERO, 8.0);
+    setup.spawns[0].z = Some(4.0);
+    let mut world = setup.start();
+    world.join(1, Vec2::X * 9.0);
+    let mut places = std::collections::BTreeSet::new();
+    for _ in 0..600 {
+        world.advance(20 * TICK);
+        let at = world.seat(1).view.named("Cat").next().unwrap().position_at(u64::MAX);
+        assert!((at.z - 4.0).abs() < 0.1);
+        places.insert(at.x.to_bits());
+    }
+    assert!(places.len() > 5);
+}

@@ -114,10 +114,14 @@ impl Ground {
     /// Where one who is put at a spot comes to stand or swim: under `z` if there is a floor there, and otherwise on the
     /// lowest floor that is not underground.
     pub fn land(&self, spot: Vec2, z: Option<f32>) -> Option<Vec3> {
-        let z = z.filter(|z| z.abs() < MAX_COORDINATE);
-        let under =
-            Some(spot).filter(|&it| in_bounds(it)).map(|_| z.and_then(|z| self.floor_underfoot(spot.extend(z))))?;
-        Some(self.afloat(spot.extend(under.or_else(|| self.lowest_floor(spot))?)))
+        let floor = match z.filter(|z| z.abs() < MAX_COORDINATE && in_bounds(spot)) {
+            // On vector layers only a wall can be in the way, and then no other floor will do.
+            Some(z) => {
+                self.floor_underfoot(spot.extend(z)).or_else(|| self.terrain().and_then(|_| self.lowest_floor(spot)))
+            }
+            None => self.lowest_floor(spot),
+        };
+        Some(self.afloat(spot.extend(floor?)))
     }
 
     /// Of those with room to stand, and not underground.

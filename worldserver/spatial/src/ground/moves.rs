@@ -19,6 +19,8 @@ const OVERSHOOT: f32 = 0.02;
 /// Half the width of a body, so that it does not fit through the cracks between models. It must be under what `SKIN`
 /// leaves beside a diagonal wall.
 const HALF_WIDTH: f32 = 0.03;
+/// Lifts that are tried in turn. With a step, the highest stays under what a jump clears.
+const HOPS: [f32; 3] = [0.4, 0.9, 1.4];
 /// The cosine of 63 degrees.
 const STEEP: f32 = 0.454;
 
@@ -43,18 +45,27 @@ impl Ground {
 
     fn walk_on_terrain(&self, terrain: &Terrain, from: Vec3, to: Vec2, course: &mut Course) -> Option<Vec3> {
         let (strides, mut here, mut onward) = ((from.xy().distance(to) / STRIDE).ceil().max(1.0), from, *course);
-        for stride in (0..strides as u32).rev() {
-            let spot = to.lerp(from.xy(), stride as f32 / strides);
-            let next = self.afloat(spot.extend(self.floor_underfoot(spot.extend(here.z))?));
-            // Over a ledge one goes out first and then down.
-            let over = if next.z < here.z - STEP_HEIGHT { next.with_z(here.z) } else { next };
-            self.set_foot(here.z, next, &mut onward);
-            if next.z > onward.foothold(next.z) + STEP_HEIGHT || !self.is_open(terrain, here, over) {
-                return None;
-            }
-            here = next;
+        for left in (0..strides as u32).rev() {
+            let spot = to.lerp(from.xy(), left as f32 / strides);
+            let stride = |lift: f32| {
+                let (raised, mut course) = (here + Vec3::Z * lift, onward);
+                let next = self.afloat(spot.extend(self.floor_underfoot(spot.extend(raised.z))?));
+                // Over a ledge one goes out first and then down.
+                let over =
+                    if next.z < here.z - STEP_HEIGHT || lift > 0.0 { next.with_z(raised.z.max(next.z)) } else { next };
+                self.set_foot(here.z, next, &mut course);
+                let is_free = next.z <= course.foothold(next.z) + STEP_HEIGHT + lift
+                    && (lift == 0.0 || self.is_open(terrain, here, raised))
+                    && self.is_open(terrain, raised, over)
+                    && (left > 0 || self.has_room(if lift > 0.0 { over } else { next }, SKIN));
+                is_free.then_some((next, course))
+            };
+            // TrinityCore's navmesh leads over fences. A player could jump those, so one who follows it may hop them.
+            let hops = || HOPS.into_iter().filter(|_| terrain.nav.climb(here) > STEP_HEIGHT).find_map(stride);
+            (here, onward) = stride(0.0).or_else(hops)?;
         }
-        self.has_room(here, SKIN).then(|| *course = onward).map(|()| here)
+        *course = onward;
+        Some(here)
     }
 
     /// The floor that feet at a point stand on or are over. It is looked for from above the lower probe, or a body could

@@ -14,6 +14,8 @@ const CLEARANCE: f32 = 0.6;
 const DETOUR_BUDGET: u32 = 48;
 const WANDER_BUDGET: u32 = 192;
 const WANDER_TRIES: usize = 3;
+/// Off the height field, a wanderer stays within this many yards of its home's height.
+const STOREY_REACH: f32 = 2.5;
 /// A draped path is checked this often against the floor, and strays at most this far from it. In yards.
 const DRAPE_STRIDE: f32 = 1.0;
 const DRAPE_ERROR: f32 = 0.3;
@@ -186,11 +188,17 @@ impl Ground {
                 || self.path(from, to, search),
                 |end| Path { points: vec![from, end], outcome: Outcome::Complete },
             );
+            let end = path.end();
             let stays_near =
-                path.points.iter().all(|point| point.xy().distance(centre.xy()) <= 2.0 * radius + CLEARANCE);
-            let ends_inside =
-                path.end().xy().distance(centre.xy()) <= radius && path.end().xy().distance(from.xy()) > 0.1;
-            (stays_near && ends_inside).then_some(path)
+                path.points.iter().all(|point| point.xy().distance(centre.xy()) <= 1.25 * radius + CLEARANCE);
+            let ends_inside = end.xy().distance(centre.xy()) <= radius && end.xy().distance(from.xy()) > 0.1;
+            let is_outdoors = |it: Vec3| {
+                self.terrain()
+                    .and_then(|terrain| terrain.height(it.xy()))
+                    .is_some_and(|z| (z - it.z).abs() <= STEP_HEIGHT)
+            };
+            let keeps_storey = (end.z - centre.z).abs() <= STOREY_REACH || (is_outdoors(centre) && is_outdoors(end));
+            (stays_near && ends_inside && keeps_storey).then_some(path)
         })
     }
 

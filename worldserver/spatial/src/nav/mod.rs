@@ -67,6 +67,11 @@ impl NavMesh {
         self.slot_of(GridCoord::of(point.xy())).is_some()
     }
 
+    /// The highest step that the mesh here leads over.
+    pub fn climb(&self, point: Vec3) -> f32 {
+        self.slot_of(GridCoord::of(point.xy())).map_or(0.0, |slot| self.loaded[usize::from(slot)].tile.climb)
+    }
+
     pub fn set(&mut self, grid: GridCoord, tile: Option<Arc<NavTile>>) {
         let old = self.slot_of(grid).map(|slot| self.loaded.swap_remove(slot.into()));
         if old.is_none() && tile.is_none() {

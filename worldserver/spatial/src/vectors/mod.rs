@@ -126,7 +126,7 @@ impl VectorMap {
                 return Some("are not inside the outlines of both their floors");
             } else if spots.clone().any(|spot| flights_at(spot) > 1) {
                 return Some("overlap other stairs");
-            } else if self.stand(exit.extend(level as f32 * STOREY)).is_none() {
+            } else if !is_on_floor(exit) || self.stand(exit.extend(level as f32 * STOREY)).is_none() {
                 return Some("have no room before one end; they rise towards their top edge");
             }
         }
@@ -158,10 +158,11 @@ impl VectorMap {
 
     /// The place at or under a point, if one may stand there.
     pub(crate) fn stand(&self, point: Vec3) -> Option<Vec3> {
-        let (level, spot) = (self.floor_of(point), point.xy());
+        let spot = point.xy();
+        let is_there = |&level: &usize| self.plans[level].outlines.iter().any(|it| encloses(it, spot));
+        let level = (0..=self.floor_of(point)).rfind(is_there)?;
         let (floor, plan) = (&self.floors[level], &self.plans[level]);
-        let mut is_free = plan.outlines.iter().any(|it| encloses(it, spot)) || self.on_stairs(level, spot).is_some();
-        is_free &= self.has_room(level, spot, MOVER_RADIUS * 0.9);
+        let mut is_free = self.has_room(level, spot, MOVER_RADIUS * 0.9);
         floor.solid_tree.overlapping(Rect::around(spot, 0.0), |index| {
             is_free &= !matches!(&plan.shapes[index as usize].form, Form::Solid(outline) if encloses(outline, spot));
         });

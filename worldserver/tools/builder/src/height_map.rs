@@ -66,6 +66,10 @@ impl HeightMap {
         Ok(Self { size, pixels, pixel_size, heights, area: Rect { min: -half, max: half } })
     }
 
+    pub fn describe(&self) -> ([u32; 2], [u16; 2]) {
+        (self.size.into(), self.pixels.iter().fold([u16::MAX, 0], |[least, most], &it| [least.min(it), most.max(it)]))
+    }
+
     pub fn covers(&self, spot: Vec2) -> bool {
         self.area.overlaps(Rect::around(spot, 0.0))
     }

@@ -87,7 +87,14 @@ pub fn build_map(
             SourceKind::HeightMap if heights.is_some() => bail!("{}: a map has one height map", path.display()),
             SourceKind::HeightMap => heights = Some(HeightMap::load(path, options)?),
             _ if sources.len() > 1 => bail!("{}: a 2D map is built alone, with no other source", path.display()),
-            SourceKind::Tiled => flat = Some((path, named(path, tiled::Map::load(path)?.to_manifest(options))?)),
+            SourceKind::Tiled => {
+                let map = tiled::Map::load(path)?;
+                level.warnings.extend(
+                    map.unknown_classes()
+                        .map(|it| format!("{}: objects of these classes were ignored: {it}", path.display())),
+                );
+                flat = Some((path, named(path, map.to_manifest(options))?));
+            }
             SourceKind::MovingAi => flat = Some((path, movingai::load(path)?)),
         }
     }
@@ -98,20 +105,20 @@ pub fn build_map(
         sources.first().context("no source was given")?.display()
     );
     let folder = data_dir.join(built::map_folder(map));
-    let (output, manifest) = match flat {
+    let (output, (manifest, size)) = match flat {
         Some((path, manifest)) => {
             // As the server will, so that no fault waits until then.
             named(path, Manifest::decode(&manifest.encode()).and_then(Manifest::into_ground).map_err(Into::into))?;
-            (Output::open(folder)?, manifest)
+            (Output::open(folder)?, (manifest, String::new()))
         }
         None => {
             let output = Output::open(folder)?;
-            let manifest = terrain::build(&mut level, heights.as_ref(), options, &output, progress)?;
-            (output, manifest)
+            let built = terrain::build(&mut level, heights.as_ref(), options, &output, progress)?;
+            (output, built)
         }
     };
     let (files_written, files_kept) = output.finish(&manifest)?;
-    Ok(Report { summary: summarise(&manifest), files_written, files_kept, warnings: level.warnings })
+    Ok(Report { summary: summarise(&manifest) + &size, files_written, files_kept, warnings: level.warnings })
 }
 
 fn summarise(manifest: &Manifest) -> String {
@@ -123,6 +130,11 @@ fn summarise(manifest: &Manifest) -> String {
         built::Layout::Vectors(floors) => format!("vector layers, floors: {}", floors.len()),
     };
     format!("{layout}, regions: {}", manifest.regions.len())
+}
+
+/// Its size in pixels, and its darkest and lightest value, from 0 to 65535.
+pub fn describe_height_map(path: &Path) -> Result<([u32; 2], [u16; 2])> {
+    HeightMap::load(path, &Options { pixel_size: 1.0, ..Options::default() }).map(|map| map.describe())
 }
 
 /// All that is solid in a scene, in the server's coordinates at the default options.

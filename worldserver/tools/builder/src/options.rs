@@ -71,13 +71,14 @@ impl Options {
             ("--scale", self.scale, 1e-4, 1e4),
             ("--pixel-size", self.pixel_size, 0.01, 1000.0),
             ("--heights", self.heights.0, -5000.0, 5000.0),
-            ("--heights", self.heights.1, self.heights.0, 5000.0),
+            ("--heights", self.heights.1, -5000.0, 5000.0),
             ("--sea-level", self.sea_level.unwrap_or(0.0), -5000.0, 5000.0),
             ("--agent-height", agent.height, 0.6, 20.0),
             ("--agent-radius", agent.radius, 0.2, 2.0),
             ("--agent-climb", agent.climb, 0.2, agent.height),
             ("--agent-slope", agent.slope, 1.0, 80.0),
         ];
+        ensure!(self.heights.0 <= self.heights.1, "--heights takes the low one first");
         for (name, value, least, most) in limits {
             ensure!((least..=most).contains(&value), "{name} is {value}, and must be from {least} to {most}");
         }

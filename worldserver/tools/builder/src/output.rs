@@ -2,7 +2,7 @@
 
 use crate::named;
 use anyhow::{Context, Result};
-use gridrealm_spatial::built::{BuiltFile, MANIFEST, Manifest};
+use gridrealm_spatial::built::{BuiltFile, MANIFEST, Manifest, READERS};
 use gridrealm_spatial::parse_file;
 use sha2::{Digest, Sha256};
 use std::collections::BTreeSet;
@@ -52,14 +52,17 @@ impl Output {
 
     /// Calls `make` only if no sound file has that name.
     pub fn keep_or_make<T: BuiltFile>(&self, name: String, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<String> {
-        let path = self.folder.join(&name);
-        if parse_file(&path, T::decode).is_ok() {
+        if self.read::<T>(&name).is_ok() {
             self.kept.fetch_add(1, Relaxed);
         } else {
-            write_atomically(&path, &make()?)?;
+            write_atomically(&self.folder.join(&name), &make()?)?;
             self.written.fetch_add(1, Relaxed);
         }
         Ok(name)
+    }
+
+    pub fn read<T: BuiltFile>(&self, name: &str) -> Result<T> {
+        Ok(parse_file(&self.folder.join(name), T::decode)?)
     }
 
     pub fn put<T: BuiltFile>(&self, file: &T, ending: &str) -> Result<String> {
@@ -71,22 +74,26 @@ impl Output {
     pub fn finish(self, manifest: &Manifest) -> Result<(usize, usize)> {
         let (path, bytes) = (self.folder.join(MANIFEST), manifest.encode());
         let (written, kept) = (self.written.into_inner(), self.kept.into_inner());
-        let previous = parse_file(&path, Manifest::decode).ok();
-        if previous.as_ref().is_some_and(|previous| previous.encode() == bytes) {
-            return Ok((written, kept + 1));
+        let (readers, is_new) =
+            (File::create(self.folder.join(READERS))?, std::fs::read(&path).ok().as_ref() != Some(&bytes));
+        if is_new {
+            // The files must be on disk before the manifest that names them.
+            self.lock.sync_all()?;
+            write_atomically(&path, &bytes)?;
+            self.lock.sync_all()?;
         }
-        // The files must be on disk before the manifest that names them.
-        self.lock.sync_all()?;
-        write_atomically(&path, &bytes)?;
-        self.lock.sync_all()?;
-        // A server that is running still loads the previous map's grids.
-        let in_use: BTreeSet<_> = previous.iter().chain([manifest]).flat_map(Manifest::files).collect();
+        let counts = (written + usize::from(is_new), kept + usize::from(!is_new));
+        // A server that is running still loads the grids of the map that it started with.
+        if readers.try_lock().is_err() {
+            return Ok(counts);
+        }
+        let in_use: BTreeSet<_> = manifest.files().into_iter().collect();
         for entry in self.folder.read_dir()?.flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
             if name.rsplit_once('.').is_some_and(|(_, it)| ENDINGS.contains(&it)) && !in_use.contains(&name) {
                 std::fs::remove_file(entry.path())?;
             }
         }
-        Ok((written + 1, kept))
+        Ok(counts)
     }
 }

@@ -40,13 +40,14 @@ impl Standing<'_> {
     }
 }
 
+/// Gives the manifest, and a few words on the map's size.
 pub fn build(
     level: &mut Level,
     heights: Option<&HeightMap>,
     options: &Options,
     output: &Output,
     progress: Progress,
-) -> Result<Manifest> {
+) -> Result<(Manifest, String)> {
     let sea = |top| {
         let outlines = vec![Rect::around(Vec2::ZERO, HALF_MAP).corners().into()];
         Region { kind: RegionKind::Liquid(LiquidKind::Water), outlines, bottom: f32::MIN, top }
@@ -69,6 +70,7 @@ pub fn build(
         }
     }
 
+    let areas: Vec<_> = grids.values().flatten().map(|standing| standing.area).collect();
     let (done, total) = (AtomicU64::new(0), (grids.len() * CELLS) as u64);
     let advance = |steps: usize| progress(done.fetch_add(steps as u64, Relaxed) + steps as u64, total);
     let (warn, warnings) = std::sync::mpsc::channel();
@@ -100,7 +102,19 @@ pub fn build(
             .with_context(|| format!("the navmesh of grid {grid}, from {} to {}", area.min, area.max))?;
         Ok(GridFiles { grid, solid: output.put(&solid, "grid")?, nav })
     };
-    let grids = grids.par_iter().map(build_grid).collect::<Result<_>>()?;
+    let grids = grids.par_iter().map(build_grid).collect::<Result<Vec<_>>>()?;
     level.warnings.extend(warnings.try_iter());
-    Ok(Manifest { layout: Layout::Terrain { grids, models }, regions: std::mem::take(&mut level.regions) })
+    let count = |file: &String| output.read(file).map(|data: NavData| data.polygons.len());
+    let polygons = grids.iter().flat_map(|files| &files.nav).map(count).sum::<Result<usize>>()?;
+    if polygons == 0 && options.agent.is_some() {
+        level.warnings.push(
+            "the navmesh is empty: no floor faces up and is wide enough. Check --up, --scale and the normals".into(),
+        );
+    }
+    let extent = Rect::of(areas.into_iter().chain(heights.map(|it| it.area)).flat_map(|it| [it.min, it.max]));
+    let size = format!(
+        ", x {:.0} to {:.0}, y {:.0} to {:.0}, navmesh polygons: {polygons}",
+        extent.min.x, extent.max.x, extent.min.y, extent.max.y
+    );
+    Ok((Manifest { layout: Layout::Terrain { grids, models }, regions: std::mem::take(&mut level.regions) }, size))
 }

@@ -3,9 +3,9 @@
 use super::canvas::{Canvas, Colour};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use gridrealm_spatial::nav::Kind;
-use gridrealm_spatial::terrain::{LiquidKind, Terrain};
+use gridrealm_spatial::terrain::{LiquidKind, SQUARE_SIZE, Terrain};
 use gridrealm_spatial::vectors::{Form, STOREY, VectorMap};
-use gridrealm_spatial::{Bounds, Ground, Rect, STEP_HEIGHT, Surface};
+use gridrealm_spatial::{Bounds, GridCoord, Ground, Rect, STEP_HEIGHT, Surface};
 use std::collections::BTreeMap;
 
 const NOTHING: Colour = [34, 36, 42, 255];
@@ -25,7 +25,13 @@ pub fn extent(ground: &Ground) -> Rect {
             Rect::of(vectors.plans.iter().flat_map(|plan| &plan.outlines).flatten().copied()).grown(0.5)
         }
         Surface::Terrain(terrain) => {
-            let fields = terrain.loaded().filter(|(_, data)| data.tile.is_some()).map(|(grid, _)| grid.bounds());
+            // A hole is 2 x 2 squares, and the edge of a height map is made of holes.
+            let spots = |grid: GridCoord| {
+                (0..64 * 64).map(move |it| grid.point((Vec2::new((it / 64) as f32, (it % 64) as f32) + 0.5) / 64.0))
+            };
+            let solid =
+                terrain.loaded().flat_map(|(grid, _)| spots(grid)).filter(|&spot| terrain.height(spot).is_some());
+            let fields = solid.map(|spot| Bounds::of([spot.extend(0.0)]).grown(SQUARE_SIZE));
             let models = terrain.loaded().flat_map(|(_, data)| data.scenery.placed()).map(|placed| placed.bounds);
             fields.reduce(Bounds::union).unwrap_or_else(|| models.fold(Bounds::EMPTY, Bounds::union)).footprint()
         }

@@ -28,7 +28,7 @@ pub struct Options {
     /// The longer side, in pixels
     #[arg(long, default_value_t = 1600, value_parser = clap::value_parser!(u32).range(16..=16_384), help_heading = None)]
     size: u32,
-    /// Leave out all that is higher, to show a lower storey
+    /// Leave out all that is higher, to show one storey [default: everything; on vector layers, the lowest]
     #[arg(long, value_name = "Z", allow_negative_numbers = true, help_heading = None)]
     below: Option<f32>,
     /// Draw the way from here
@@ -45,12 +45,17 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    ensure!(
+        options.out.extension().is_some_and(|it| it.eq_ignore_ascii_case("png")),
+        "the picture is a PNG, so --out must end in .png"
+    );
     let mut source = Source::open(&options.source, true)?;
     let chosen = options.area.map(|[x1, y1, x2, y2]| Rect::of([Vec2::new(x1, y1), Vec2::new(x2, y2)]));
     let grids = chosen.map_or_else(|| source.grids(), |area| Ok(GridCoord::covering(area).collect()))?;
     let ends = options.from.into_iter().chain(options.to).map(|(spot, _)| GridCoord::of(spot));
     source.load(grids.into_iter().chain(ends))?;
-    let (ground, below) = (&source.ground, options.below.unwrap_or(MAX_COORDINATE));
+    let (ground, below) =
+        (&source.ground, options.below.unwrap_or(source.ground.terrain().map_or(0.0, |_| MAX_COORDINATE)));
     let area = chosen.unwrap_or_else(|| ground::extent(ground));
     ensure!((area.max - area.min).min_element() > 0.0 && below.is_finite(), "there is nothing to draw in that area");
 

@@ -5,7 +5,7 @@ use super::holes::open_holes;
 use super::{Pool, Warn, is_walkable};
 use crate::Agent;
 use anyhow::Result;
-use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use gridrealm_spatial::Bounds;
 use gridrealm_spatial::bounds::encloses;
 use gridrealm_spatial::coords::CELL_SIZE;

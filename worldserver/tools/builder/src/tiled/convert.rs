@@ -10,6 +10,7 @@ use gridrealm_spatial::built::{Layout, Manifest};
 use gridrealm_spatial::regions::{Region, RegionKind};
 use gridrealm_spatial::tiles::TileKind;
 use gridrealm_spatial::vectors::{Flight, FloorPlan, Form, STOREY, Shape};
+use std::collections::BTreeSet;
 
 const EVERY_HEIGHT: (f32, f32) = (f32::MIN, f32::MAX);
 
@@ -90,6 +91,14 @@ impl Map {
             _ if gid == tileset.first_gid && tileset.name == "collision" && !tileset.is_single => TileKind::Walkable,
             _ => TileKind::HighWall,
         })
+    }
+
+    /// As a list, so that a misspelt one shows.
+    pub(crate) fn unknown_classes(&self) -> Option<String> {
+        let classes = self.object_layers.iter().flatten().map(|object| object.class.as_str());
+        let unknown: BTreeSet<_> =
+            classes.filter(|it| !["", "wall", "low", "floor", "stairs", "area", "zone"].contains(it)).collect();
+        (!unknown.is_empty()).then(|| Vec::from_iter(unknown).join(", "))
     }
 
     pub fn to_manifest(&self, options: &Options) -> Result<Manifest> {
