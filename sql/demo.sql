@@ -1,9 +1,9 @@
 -- The demo world. Its map ids are clear of those that TrinityCore and Crystal use.
 
-INSERT INTO map (id, name, source) VALUES
-(9000, 'Alder Vale', 'demo:vale'),
-(9001, 'Millbrook', 'demo:town'),
-(9002, 'The Old Tower', 'demo:tower');
+INSERT INTO map (id, name, source, range_index) VALUES
+(9000, 'Alder Vale', 'demo:vale', ''),
+(9001, 'Millbrook', 'demo:town', ''),
+(9002, 'The Old Tower', 'demo:tower', 'quadtree');
 
 INSERT INTO start_point (id, map, position_x, position_y, spread) VALUES
 (1, 9000, 0, 0, 4);

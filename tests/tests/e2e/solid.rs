@@ -47,7 +47,21 @@ fn a_wall_and_a_closed_door_refuse_a_move_and_the_open_door_allows_it() {
         assert!(can_see(&mut ann, "Bob"));
         assert_eq!(ann.path(inside.x, inside.y, None).unwrap().outcome(), PathOutcome::Complete);
         ann.go_straight(inside.x, inside.y, None).unwrap();
+        // Speech is a range query, which the tower answers from a quadtree.
+        ann.say(name).unwrap();
+        hears(&mut bob, name);
     }
+}
+
+#[test]
+fn a_usable_object_is_used_from_near_by_and_a_decoration_is_not() {
+    let mut realm = Realm::demo();
+    let mut ann = realm.join_as_staff("Ann", 2);
+    let (bell, decoration) = (entity_named(&mut ann, "Bell"), entity_named(&mut ann, "Crate"));
+    assert_eq!(reason(ann.use_object(bell)), Reason::OutOfReach);
+    go(&mut ann, VALE, 21.0, 29.0);
+    ann.use_object(bell).unwrap();
+    assert_eq!(reason(ann.use_object(decoration)), Reason::NotAllowed);
 }
 
 #[test]
