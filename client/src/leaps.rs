@@ -2,11 +2,7 @@
 
 use crate::walk::STEP;
 use crate::{Client, Error, Result};
-use gridrealm_proto::Position;
-
-/// In yards and seconds. The server allows a little more.
-const GRAVITY: f32 = 19.29;
-const JUMP_SPEED: f32 = 7.96;
+use gridrealm_proto::{GRAVITY, JUMP_SPEED, Position};
 
 impl Client {
     /// Goes straight to a point: along the floor, or with `z` through water or the air.

@@ -7,6 +7,10 @@ include!(concat!(env!("OUT_DIR"), "/gridrealm.v1.rs"));
 
 pub const VERSION: u32 = ProtocolVersion::Current as u32;
 
+/// The arc of a jump, in yards and seconds.
+pub const GRAVITY: f32 = 19.29;
+pub const JUMP_SPEED: f32 = 7.96;
+
 impl Refusal {
     pub fn new(reason: Reason, text: impl Into<String>) -> Self {
         Self { reason: reason.into(), text: text.into() }

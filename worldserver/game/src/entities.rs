@@ -7,7 +7,7 @@ use crate::{GameTime, Map, RangeIndex};
 use glam::{Vec2, Vec3};
 use gridrealm_proto::packed_move::MAX_ENTITY_ID;
 use gridrealm_proto::{self as proto, EntityKind};
-use gridrealm_spatial::{CellCoord, Quadtree, Rect};
+use gridrealm_spatial::{Bounds, CellCoord, Quadtree, Rect};
 use rustc_hash::FxHashMap;
 use slotmap::SlotMap;
 
@@ -211,6 +211,12 @@ impl Map {
             }
         }
         found
+    }
+
+    /// At least all who are now within `margin` of a box, though a walker's place in the index is as old as its last timer.
+    pub(crate) fn maybe_near(&self, bounds: Bounds, margin: f32) -> Vec<Key> {
+        let (area, staleness) = (bounds.footprint(), self.rules.visibility_distance / 3.0);
+        self.in_range(area.centre(), area.min.distance(area.max) / 2.0 + margin + staleness, Among::All)
     }
 
     /// The ids of the entities within `radius` of a point, in no particular order.

@@ -33,13 +33,13 @@ pub fn object_file(display: u32) -> String {
     format!("built/objects/{display}.model")
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Manifest {
     pub layout: Layout,
     pub regions: Vec<Region>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Layout {
     Terrain {
         grids: Vec<GridFiles>,

@@ -10,6 +10,7 @@ use gridrealm_shared::describe;
 use gridrealm_shared::logging::Repeats;
 use gridrealm_spatial::GridCoord;
 use sqlx::AssertSqlSafe;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 use tracing::{error, warn};
@@ -40,7 +41,10 @@ impl Content {
             tokio::time::sleep(RETRY).await;
         };
         let read_files = tokio::task::spawn_blocking(move || {
-            objects.iter_mut().for_each(|object| object.model = self.folders.object_model(&object.template));
+            let mut models = BTreeMap::new();
+            for ObjectSpawn { template, model, .. } in &mut objects {
+                model.clone_from(models.entry(template.entry).or_insert_with(|| self.folders.object_model(template)));
+            }
             (self.maps[&map].source.as_ref().ok().and_then(|files| self.folders.load_grid(files, map, grid)), objects)
         });
         let (data, objects) = read_files.await.unwrap_or_default();

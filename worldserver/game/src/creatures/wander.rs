@@ -2,11 +2,11 @@
 //! something.
 
 use super::Activity;
-use crate::entities::{Among, Key, Pose};
+use crate::entities::{Key, Pose};
 use crate::movement::normalise_facing;
 use crate::{GameTime, Map};
-use glam::{Vec2, Vec3, Vec3Swizzles};
-use gridrealm_spatial::Surface;
+use glam::{Vec3, Vec3Swizzles};
+use gridrealm_spatial::{Bounds, Surface};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -27,6 +27,7 @@ pub(crate) struct Walk {
 }
 
 /// Where a walk has got to.
+#[derive(Clone, Copy)]
 struct Progress {
     point: Vec3,
     /// The index of the point that it is heading for. Past the end once it has arrived.
@@ -55,7 +56,10 @@ impl Walk {
     }
 
     pub fn pose_at(&self, now: GameTime) -> Pose {
-        let Progress { point, next } = self.progress(now);
+        self.pose_of(self.progress(now))
+    }
+
+    fn pose_of(&self, Progress { point, next }: Progress) -> Pose {
         let leg = next.min(self.points.len() - 1);
         Pose { point, facing: heading(self.points[leg - 1], self.points[leg]) }
     }
@@ -98,7 +102,8 @@ impl Map {
     }
 
     pub(super) fn continue_walk(&mut self, key: Key, mut walk: Walk) {
-        let (pose, Progress { point, next }) = (walk.pose_at(self.now), walk.progress(self.now));
+        let progress @ Progress { point, next } = walk.progress(self.now);
+        let pose = walk.pose_of(progress);
         self.set_pose(key, pose);
         self.visibility.followed_path(key, pose);
         let Some(&to) = walk.points.get(next) else {
@@ -112,13 +117,14 @@ impl Map {
         if !self.ground.objects().is_empty() || matches!(self.ground.surface, Surface::Vectors(_)) {
             let horizon = leg_seconds.min(LOOK_AHEAD / walk.speed);
             let impact = self.ground.time_of_impact(point, velocity, horizon);
-            if impact < horizon && impact < REACTION {
+            if impact >= horizon {
+                seconds = seconds.min(horizon);
+            } else if impact < REACTION {
                 self.start_activity(key, Activity::Standing);
                 return self.rest(key);
-            }
-            // What is in the way may yet be gone, so it walks half the distance and looks again.
-            seconds = seconds.min(if impact < horizon { impact / 2.0 } else { horizon });
-            if impact < horizon {
+            } else {
+                // What is in the way may yet be gone, so it walks half the distance and looks again.
+                seconds = seconds.min(impact / 2.0);
                 walk.limit = walk.yards(self.now) + impact * walk.speed;
             }
         }
@@ -126,11 +132,9 @@ impl Map {
         self.set_timer(key, self.now + Duration::from_secs_f32(seconds) + Duration::from_millis(1));
     }
 
-    /// Something solid has come within `radius` of `centre`, so the walkers near it look ahead anew.
-    pub(crate) fn alert_walkers(&mut self, centre: Vec2, radius: f32) {
-        // A walker's place in the index is as old as its last timer.
-        let staleness = self.rules.visibility_distance / 3.0;
-        for key in self.in_range(centre, radius + LOOK_AHEAD + staleness, Among::All) {
+    /// Something solid has come into `bounds`, so the walkers near it look ahead anew.
+    pub(crate) fn alert_walkers(&mut self, bounds: Bounds) {
+        for key in self.maybe_near(bounds, LOOK_AHEAD) {
             if let Some(walk) = self.entities.all[key].creature().and_then(|creature| creature.walk()) {
                 self.continue_walk(key, walk.clone());
             }

@@ -7,12 +7,10 @@
 use crate::entities::{Key, Pose};
 use crate::{GameTime, Map};
 use glam::{Vec3, Vec3Swizzles};
-use gridrealm_proto::RelocationCause;
+use gridrealm_proto::{GRAVITY, JUMP_SPEED, RelocationCause};
 use gridrealm_spatial::{Course, STEP_HEIGHT};
 
-/// In yards and seconds, as in TrinityCore.
-const GRAVITY: f32 = 19.29;
-const JUMP_SPEED: f32 = 7.96;
+/// Yards a second.
 const TERMINAL_SPEED: f32 = 60.15;
 /// A jump rises 1.64 yards. The rest is for clients whose ground differs a little from ours.
 const JUMP_HEIGHT: f32 = 2.0;
@@ -104,8 +102,9 @@ impl Map {
 
     /// Where the player would come to rest. It is what is saved, so nobody logs in to thin air.
     pub(crate) fn resting_place(&self, key: Key) -> Vec3 {
-        let (entity, floor) = (&self.entities.all[key], |point: Vec3| self.ground.floor_underfoot(point));
-        let is_over_nothing = self.ground.terrain().is_some() && floor(entity.pose.point).is_none();
+        let entity = &self.entities.all[key];
+        let is_over_nothing =
+            self.ground.terrain().is_some() && self.ground.floor_underfoot(entity.pose.point).is_none();
         entity.player().filter(|_| is_over_nothing).map_or(entity.pose.point, |player| player.footing.safe)
     }
 
@@ -137,10 +136,8 @@ impl Map {
     /// One who loses it in the air starts to fall.
     pub(crate) fn set_can_fly(&mut self, key: Key, can_fly: bool) {
         let (player, &mut Pose { point, .. }) = self.entities.player_mut(key);
-        let is_aloft = self
-            .ground
-            .land(point.xy(), Some(point.z))
-            .is_none_or(|rest| !(0.0..=JUMP_HEIGHT).contains(&(point.z - rest.z).abs()));
+        let is_aloft =
+            self.ground.land(point.xy(), Some(point.z)).is_none_or(|rest| (point.z - rest.z).abs() > JUMP_HEIGHT);
         let flown = (is_aloft && !can_fly).then_some(0.0);
         player.footing = Footing { can_fly, base: point.z, left_at: self.now, flown, ..player.footing };
         self.players.airborne.extend(flown.map(|_| key));

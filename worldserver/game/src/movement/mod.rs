@@ -82,13 +82,10 @@ impl Map {
         let (player, _) = self.entities.player_mut(key);
         if cause == RelocationCause::Teleport {
             player.course = Default::default();
+        } else {
+            // One who is brought down onto a cliff has gained no foothold by it.
+            self.ground.set_foot(player.footing.base, pose.point, &mut player.course);
         }
-        // One who is brought down onto a cliff has gained no foothold by it.
-        self.ground.set_foot(
-            if cause == RelocationCause::Teleport { pose.point.z } else { player.footing.base },
-            pose.point,
-            &mut player.course,
-        );
         player.footing.step(pose.point, &player.course, self.now);
         self.set_pose(key, pose);
         self.visibility.jumped(key, pose);

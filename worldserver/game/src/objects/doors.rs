@@ -1,8 +1,8 @@
 //! Opening and closing.
 
-use crate::entities::{Among, Key};
+use crate::entities::Key;
 use crate::{GameTime, Map, ObjectKind};
-use glam::{Vec3, Vec3Swizzles};
+use glam::Vec3;
 use gridrealm_proto::{Reason, Refusal};
 use gridrealm_spatial::STEP_HEIGHT;
 use gridrealm_spatial::collision::Placed;
@@ -26,7 +26,7 @@ impl Map {
             Some(body) => {
                 let bounds = body.bounds;
                 self.ground.add_object(body);
-                self.alert_walkers(bounds.centre().xy(), bounds.size().xy().length() / 2.0);
+                self.alert_walkers(bounds);
             }
             None => {}
         }
@@ -37,8 +37,7 @@ impl Map {
     }
 
     fn is_anyone_in(&self, body: &Placed) -> bool {
-        let radius = body.bounds.size().xy().length() / 2.0 + self.rules.visibility_distance / 3.0;
-        self.in_range(body.bounds.centre().xy(), radius, Among::All).into_iter().any(|key| {
+        self.maybe_near(body.bounds, 0.0).into_iter().any(|key| {
             let entity = &self.entities.all[key];
             let is_alive = entity.player().is_some() || entity.creature().is_some_and(|creature| !creature.is_dead());
             is_alive && body.surrounds(entity.pose_at(self.now).point + Vec3::Z * STEP_HEIGHT, DOORWAY)

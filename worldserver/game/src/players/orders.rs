@@ -6,8 +6,8 @@ use crate::{Answer, Map, Order, Outbox};
 use glam::Vec3;
 use gridrealm_proto::server_message::Kind;
 use gridrealm_proto::{FlightChanged, SpeedChanged};
+use gridrealm_spatial::CellCoord;
 use gridrealm_spatial::terrain::Blockers;
-use gridrealm_spatial::{CellCoord, STEP_HEIGHT};
 
 impl Map {
     pub(super) fn obey(&mut self, key: Key, order: Order, out: &mut Outbox) -> Answer {
@@ -87,7 +87,7 @@ impl Map {
         text.extend(terrain.and_then(|it| it.interior(point)).map(|it| {
             format!("; {} part {} of a building", if it.is_outdoors { "outdoor" } else { "indoor" }, it.room)
         }));
-        text.extend(self.ground.floor(point + Vec3::Z * STEP_HEIGHT).map(|floor| format!("; ground {floor:.2}")));
+        text.extend(self.ground.floor_underfoot(point).map(|floor| format!("; ground {floor:.2}")));
         text.extend(self.ground.liquid(point).map(|liquid| format!(", {:?} up to {:.2}", liquid.kind, liquid.level)));
         text
     }

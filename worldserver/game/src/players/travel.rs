@@ -46,7 +46,7 @@ impl Map {
                 self.players.travellers.push((traveller, deadline));
                 continue;
             }
-            match self.landing(&stop, traveller.can_fly).filter(|_| is_loaded) {
+            match is_loaded.then(|| self.landing(&stop, traveller.can_fly)).flatten() {
                 Some(pose) => self.add_player(traveller, pose, stop.binds, out),
                 // The place may be fine, so the bind point must not replace it.
                 None if !is_loaded && !traveller.can_go_back() => {
@@ -149,7 +149,7 @@ impl Map {
         let is_near =
             target.map == self.id && target.spot.distance(origin.point.truncate()) <= self.rules.visibility_distance;
         let can_fly = self.entities.player_mut(key).0.footing.can_fly;
-        if let Some(pose) = self.landing(&target, can_fly).filter(|_| is_near) {
+        if is_near && let Some(pose) = self.landing(&target, can_fly) {
             return self.put(key, pose, RelocationCause::Teleport);
         }
         let player = self.remove_player(key, out);

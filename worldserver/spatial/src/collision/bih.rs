@@ -23,7 +23,7 @@ enum Node {
 
 #[derive(Clone)]
 pub struct Bih {
-    bounds: Bounds,
+    pub(super) bounds: Bounds,
     nodes: Vec<Node>,
     items: Vec<(Bounds, u32)>,
 }

@@ -30,6 +30,11 @@ impl Scenery {
         Self { tree: Bih::new((0..).zip(&placed).map(|(index, it)| (it.bounds, index))), placed }
     }
 
+    /// Of the highest model; minus infinity with none.
+    pub(crate) fn top(&self) -> f32 {
+        self.tree.bounds.max.z
+    }
+
     pub fn placed(&self) -> &[Placed] {
         &self.placed
     }

@@ -128,8 +128,7 @@ impl Ground {
     pub fn lowest_floor(&self, spot: Vec2) -> Option<f32> {
         let Surface::Terrain(terrain) = &self.surface else { return self.floor(spot.extend(0.0)) };
         let (grid, field) = (terrain.grid(spot)?, terrain.height(spot));
-        let top =
-            grid.scenery.placed().iter().map(|placed| placed.bounds.max.z).fold(field.unwrap_or(f32::MIN), f32::max);
+        let top = grid.scenery.top().max(field.unwrap_or(f32::MIN));
         let (mut ceiling, mut from, mut lowest) = (f32::INFINITY, top.max(-MAX_COORDINATE) + STEP_HEIGHT, None);
         let has_room = |z: f32, ceiling: f32| {
             ceiling == f32::INFINITY || (ceiling - z >= HEADROOM && !self.is_enclosed(spot.extend(z)))

@@ -108,7 +108,7 @@ pub fn build_map(
     let (output, (manifest, size)) = match flat {
         Some((path, manifest)) => {
             // As the server will, so that no fault waits until then.
-            named(path, Manifest::decode(&manifest.encode()).and_then(Manifest::into_ground).map_err(Into::into))?;
+            named(path, manifest.clone().into_ground().map_err(Into::into))?;
             (Output::open(folder)?, (manifest, String::new()))
         }
         None => {
