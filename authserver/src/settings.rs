@@ -27,7 +27,7 @@ impl Settings {
         let listener = ListenerSettings::read(conf, "RealmServerPort")?;
         Ok(Self {
             request_timeout: conf.millis("LoginTimeOutTime", 100..=3_600_000)?,
-            io_threads: conf.threads("ThreadPool", 2)?,
+            io_threads: conf.threads("ThreadPool", gridrealm_shared::core_count().div_ceil(4))?,
             database: Database::from_conf(Kind::Auth, conf)?,
             registration: conf.unless_auto("Registration.Enable", Conf::flag)?.unwrap_or(listener.is_local()),
             registrations_per_hour: conf.number("Registration.MaxPerHour", 1..=1_000_000)?,

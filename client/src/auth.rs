@@ -37,6 +37,11 @@ impl Login {
         Self { register: true, ..self }
     }
 
+    fn credentials(&self) -> Credentials {
+        let Self { account, password, device_token, .. } = self.clone();
+        Credentials { version: VERSION, account, password, device_token }
+    }
+
     fn endpoint(&self) -> Endpoint {
         let with_port = self.server.rsplit_once(':').filter(|(host, _)| !host.contains(':') || host.ends_with(']'));
         let with_port = with_port.and_then(|(host, port)| Some((host, port.parse().ok()?)));
@@ -53,6 +58,10 @@ pub struct AuthClient {
 
 fn ask(wire: &mut Wire, request: Request) -> Result<Reply> {
     wire.send(&AuthRequest { kind: Some(request) })?;
+    answer(wire)
+}
+
+fn answer(wire: &mut Wire) -> Result<Reply> {
     match wire.receive::<AuthReply>(Instant::now() + REPLY_TIMEOUT)?.map(|reply| reply.kind) {
         Some(Some(Reply::Refusal(refusal))) => Err(Error::Refused(refusal)),
         Some(reply) => reply.ok_or_else(unexpected),
@@ -64,28 +73,47 @@ fn unexpected() -> Error {
     Error::Protocol("an unexpected reply; is this an authserver?".into())
 }
 
-impl AuthClient {
-    pub fn log_in(login: &Login) -> Result<Self> {
-        Self::log_in_over(Wire::connect(&login.endpoint())?, login)
+/// A login that has been sent, so that one thread can have many under way.
+pub struct PendingLogin {
+    wire: Wire,
+    login: Login,
+}
+
+impl PendingLogin {
+    pub fn send(login: &Login) -> Result<Self> {
+        Self::send_over(Wire::connect(&login.endpoint())?, login)
     }
 
-    pub fn log_in_over(mut wire: Wire, login: &Login) -> Result<Self> {
-        let (account, password, device_token) =
-            (login.account.clone(), login.password.clone(), login.device_token.clone());
-        let credentials = Credentials { version: VERSION, account, password, device_token };
-        let registered = login.register.then(|| ask(&mut wire, Request::Register(credentials.clone())));
-        let reply = match registered {
+    fn send_over(mut wire: Wire, login: &Login) -> Result<Self> {
+        let request = if login.register { Request::Register } else { Request::Login };
+        wire.send(&AuthRequest { kind: Some(request(login.credentials())) })?;
+        Ok(Self { wire, login: login.clone() })
+    }
+
+    pub fn finish(self) -> Result<AuthClient> {
+        let Self { mut wire, login } = self;
+        let reply = match answer(&mut wire) {
             // Registration is off, but the account may exist. If not, that is the thing to say.
-            Some(Err(off)) if off.reason() == Some(Reason::NotAllowed) => ask(&mut wire, Request::Login(credentials))
-                .map_err(|error| match error.reason() {
+            Err(off) if login.register && off.reason() == Some(Reason::NotAllowed) => {
+                ask(&mut wire, Request::Login(login.credentials())).map_err(|error| match error.reason() {
                     Some(Reason::WrongCredentials) => Error::Impossible(format!("{error}; to register was {off}")),
                     _ => error,
-                }),
-            Some(reply) => reply,
-            None => ask(&mut wire, Request::Login(credentials)),
+                })
+            }
+            reply => reply,
         };
         let Reply::LoggedIn(logged_in) = reply? else { return Err(unexpected()) };
-        Ok(Self { wire, endpoint: login.endpoint(), logged_in })
+        Ok(AuthClient { wire, endpoint: login.endpoint(), logged_in })
+    }
+}
+
+impl AuthClient {
+    pub fn log_in(login: &Login) -> Result<Self> {
+        PendingLogin::send(login)?.finish()
+    }
+
+    pub fn log_in_over(wire: Wire, login: &Login) -> Result<Self> {
+        PendingLogin::send_over(wire, login)?.finish()
     }
 
     pub fn realms(&mut self) -> Result<Vec<Realm>> {

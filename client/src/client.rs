@@ -30,7 +30,12 @@ pub struct Client {
 impl Client {
     /// Logs in at the authserver and opens a session, waiting in the realm's queue if it has one.
     pub fn log_in(login: &Login) -> Result<Self> {
-        let (endpoint, ticket) = AuthClient::log_in(login)?.ticket(login.realm)?;
+        Self::open(AuthClient::log_in(login)?, login.realm)
+    }
+
+    /// The same for one who is logged in at the authserver. `None` takes the first realm that is online.
+    pub fn open(mut auth: AuthClient, realm: Option<u32>) -> Result<Self> {
+        let (endpoint, ticket) = auth.ticket(realm)?;
         let mut client = Self::connect(endpoint, Proof::Ticket(ticket))?;
         client.wait_for_welcome(|_| {})?;
         Ok(client)

@@ -23,7 +23,7 @@ mod view;
 mod walk;
 mod wire;
 
-pub use auth::{AuthClient, Login};
+pub use auth::{AuthClient, Login, PendingLogin};
 pub use client::Client;
 pub use error::{Error, Result};
 pub use gridrealm_proto as proto;

@@ -4,14 +4,17 @@ use crate::walking::{Window, on_hills, spread_side, swarm};
 use crate::{Options, merge};
 use anyhow::{Result, ensure};
 use argon2::{Argon2, Block, Params};
-use gridrealm_client::Client;
+use gridrealm_client::{Client, Login, PendingLogin};
 use gridrealm_shared::database::Kind;
 use gridrealm_tests::{PASSWORD, Site};
 use serde_json::{Value, json};
-use std::sync::Barrier;
+use std::sync::{Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 const ALREADY_PLAYING: usize = 200;
+/// All logins are sent at once, and this many threads take up the answers. A thread for each would take a second of the
+/// servers' cores to set up its heap.
+const FOLLOWING_UP: usize = 64;
 const HASH_TIME: Duration = Duration::from_secs(3);
 
 /// Hashes a second on every core, with nothing else to do and no memory to allocate.
@@ -63,23 +66,26 @@ pub fn run(options: &Options) -> Result<Value> {
         bots.run_until(|| hashing.is_finished()).map(|_| hashing.join().expect("hashing does not panic"))
     })?;
 
-    let gun = Barrier::new(players + 1);
     let logins: Vec<_> = (1..=players).map(|number| realm.login_of(&format!("user{number}"))).collect();
-    let (figures, seconds, entered) = std::thread::scope(|scope| {
-        let enter = |login| {
-            gun.wait();
-            let mut client = Client::log_in(login)?;
-            client.play(&login.account).map(|()| (Instant::now(), client))
-        };
-        let users: Vec<_> = logins.iter().map(|login| scope.spawn(move || enter(login))).collect();
-        gun.wait();
-        let (started, window) = (Instant::now(), Window::open(&mut realm, 1));
-        let report = bots.run_until(|| users.iter().rev().all(|user| user.is_finished()))?;
-        let figures = window.close(&mut realm, &report);
-        let entered = users.into_iter().map(|user| user.join().expect("no panic")).collect::<Result<Vec<_>, _>>()?;
-        let seconds = entered.iter().map(|(at, _)| (*at - started).as_secs_f64()).fold(0.0, f64::max);
-        anyhow::Ok((figures, seconds, entered.len()))
+    let (sent, waiting) = mpsc::channel();
+    let waiting = Mutex::new(waiting);
+    let next = || waiting.lock().expect("no panic under the lock").recv().ok();
+    let enter = |(login, pending): (&Login, gridrealm_client::Result<PendingLogin>)| {
+        let mut client = Client::open(pending?.finish()?, None)?;
+        client.play(&login.account).map(|()| (Instant::now(), client))
+    };
+    let (window, started) = (Window::open(&mut realm, 1), Instant::now());
+    let (figures, entered) = std::thread::scope(|scope| {
+        let logins = &logins;
+        scope.spawn(move || logins.iter().try_for_each(|login| sent.send((login, PendingLogin::send(login))).ok()));
+        let follow_up = || std::iter::from_fn(next).map(enter).collect::<Result<Vec<_>, _>>();
+        let threads: Vec<_> = (0..FOLLOWING_UP).map(|_| scope.spawn(follow_up)).collect();
+        let report = bots.run_until(|| threads.iter().all(|thread| thread.is_finished()))?;
+        let entered = threads.into_iter().map(|thread| thread.join().expect("no panic"));
+        anyhow::Ok((window.close(&mut realm, &report), entered.collect::<Result<Vec<_>, _>>()?))
     })?;
+    let seconds = entered.iter().flatten().map(|(at, _)| (*at - started).as_secs_f64()).fold(0.0, f64::max);
+    let entered = entered.into_iter().flatten().count();
     ensure!(entered == players, "only {entered} entered");
     drop((bots, realm));
     let (rate, bare) = (players as f64 / seconds, (rate_before + bare_hash_rate()) / 2.0);
