@@ -3,8 +3,11 @@
 use crate::{AuthClient, Endpoint, Error, Login, Player, Result, View, Wire};
 use gridrealm_proto::hello::Proof;
 use gridrealm_proto::server_message::Kind;
-use gridrealm_proto::{ClientMessage, Hello, Ping, ServerMessage, VERSION, Welcome, client_message};
+use gridrealm_proto::{
+    Catalog, ClientMessage, Event, GroupMember, Hello, Ping, ServerMessage, VERSION, Welcome, client_message,
+};
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// Well inside the server's time-out for silence.
@@ -19,8 +22,14 @@ pub struct Client {
     /// `None` while out of the world.
     pub player: Option<Player>,
     pub view: View,
-    /// The latest messages that no call was waiting for, such as chat. Frames and pongs are left out.
+    /// The latest messages that no call was waiting for, such as chat. Frames, pongs, sheets and power are left out.
     pub notices: VecDeque<Kind>,
+    /// The latest events of the frames.
+    pub events: VecDeque<Event>,
+    /// Empty outside a group.
+    pub group: Vec<GroupMember>,
+    /// As `catalog()` last got it.
+    pub catalog: Option<Arc<Catalog>>,
     /// How long a call waits for its answer.
     pub timeout: Duration,
     last_sent: Instant,
@@ -55,6 +64,9 @@ impl Client {
             player: None,
             view,
             notices,
+            events: VecDeque::new(),
+            group: Vec::new(),
+            catalog: None,
             timeout,
             last_sent: now,
             last_frame: now,
@@ -126,14 +138,23 @@ impl Client {
         match message {
             Kind::Goodbye(goodbye) => return Err(Error::Goodbye(goodbye.clone())),
             Kind::Welcome(welcome) => self.welcome = Some(welcome.clone()),
-            Kind::Frame(_) => self.last_frame = Instant::now(),
+            Kind::Frame(frame) => {
+                self.last_frame = Instant::now();
+                self.events.extend(frame.events.iter().cloned());
+                self.events.drain(..self.events.len().saturating_sub(MAX_NOTICES));
+            }
+            Kind::EnteredMap(_) => self.events.clear(),
+            Kind::LoggedOut(_) => self.group.clear(),
+            Kind::GroupStatus(status) => self.group.clone_from(&status.members),
+            Kind::Catalog(catalog) => self.catalog = Some(Arc::new(catalog.clone())),
+            Kind::CatalogChanged(_) => self.catalog = None,
             _ => {}
         }
         Ok(kind)
     }
 
     pub(crate) fn keep_notice(&mut self, message: Kind) {
-        if !matches!(message, Kind::Frame(_) | Kind::Pong(_)) {
+        if !matches!(message, Kind::Frame(_) | Kind::Pong(_) | Kind::Sheet(_) | Kind::PowerChanged(_)) {
             self.notices.push_back(message);
             self.notices.drain(..self.notices.len().saturating_sub(MAX_NOTICES));
         }

@@ -15,10 +15,12 @@
 mod auth;
 mod client;
 mod error;
+mod fighting;
 mod leaps;
 pub mod load;
 mod player;
 mod requests;
+mod social;
 mod view;
 mod walk;
 mod wire;

@@ -5,14 +5,18 @@ use gridrealm_proto::client_message::Kind as Request;
 use gridrealm_proto::server_message::Kind as Reply;
 use gridrealm_proto::{
     Channel, CharacterSummary, Chat, ChatLine, CreateCharacter, DeleteCharacter, EnterWorld, GroundPatch,
-    GroundRequest, ListCharacters, Logout, PathFound, PathRequest, Ping, Select, UseObject, event,
+    GroundRequest, ListCharacters, Logout, PathFound, PathRequest, Ping, Position, Select, UseObject, event,
 };
 use std::time::{Duration, Instant};
 
 impl Client {
     /// Sends a request and waits for the message that `pick` takes, or for a refusal.
-    pub fn ask<T>(&mut self, request: Request, mut pick: impl FnMut(&Reply) -> Option<T>) -> Result<T> {
+    pub fn ask<T>(&mut self, request: Request, pick: impl FnMut(&Reply) -> Option<T>) -> Result<T> {
         self.send(request)?;
+        self.wait_for(pick)
+    }
+
+    fn wait_for<T>(&mut self, mut pick: impl FnMut(&Reply) -> Option<T>) -> Result<T> {
         let deadline = Instant::now() + self.timeout;
         while let Some(wait) = deadline.checked_duration_since(Instant::now()) {
             let Some(message) = self.next(wait)? else { continue };
@@ -23,6 +27,18 @@ impl Client {
             }
         }
         Err(Error::Timeout("the worldserver's answer".into()))
+    }
+
+    /// For a request that is answered only if it is refused. Returns once it has taken effect.
+    pub(crate) fn send_and_settle(&mut self, request: Request) -> Result<()> {
+        self.send(request)?;
+        let Position { x, y, z, .. } = self.in_world()?.position;
+        let is_settled = |reply: &Reply| matches!(reply, Reply::PathFound(_)).then_some(());
+        match self.ask(Request::PathRequest(PathRequest { x, y, z: Some(z) }), is_settled) {
+            // The path is still to come, and must not be taken for the answer to the next.
+            Err(Error::Refused(refusal)) => self.wait_for(is_settled).and(Err(Error::Refused(refusal))),
+            other => other,
+        }
     }
 
     fn ask_for_list(&mut self, request: Request) -> Result<Vec<CharacterSummary>> {
@@ -41,9 +57,14 @@ impl Client {
         Ok(self.characters()?.iter().find(|it| it.name.to_lowercase() == name.to_lowercase()).map(|it| it.id))
     }
 
-    /// Gives its id.
+    /// Of the first class and faction. Gives its id.
     pub fn create_character(&mut self, name: &str) -> Result<u64> {
-        let list = self.ask_for_list(Request::CreateCharacter(CreateCharacter { name: name.into() }))?;
+        self.create_character_as(name, 0, 0)
+    }
+
+    pub fn create_character_as(&mut self, name: &str, class: u32, faction: u32) -> Result<u64> {
+        let list =
+            self.ask_for_list(Request::CreateCharacter(CreateCharacter { name: name.into(), class, faction }))?;
         list.last().map(|newest| newest.id).ok_or_else(|| Error::Protocol("the new character is not listed".into()))
     }
 

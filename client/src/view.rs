@@ -2,7 +2,7 @@
 
 use crate::{Error, Result};
 use gridrealm_proto::server_message::Kind;
-use gridrealm_proto::{Entity, EntityKind, Frame, Path, Position, packed_move};
+use gridrealm_proto::{Aura, Entity, EntityKind, Field, Frame, Path, Position, Update, packed_move};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +17,20 @@ pub struct Known {
     pub display: u32,
     pub size: f32,
     pub open: bool,
+    pub health: u32,
+    pub max_health: u32,
+    pub faction: u32,
+    pub class: u32,
+    pub rank: u32,
+    pub team: u32,
+    pub ghost: bool,
+    pub in_combat: bool,
+    pub target: u32,
+    pub owner: u32,
+    /// Their times count from `auras_since_ms`.
+    pub auras: Vec<Aura>,
+    pub auras_since_ms: u64,
+    pub fields: Vec<Field>,
     /// As last sent. While it has a path, `position_at` says where it has got to.
     pub position: Position,
     pub path: Option<Path>,
@@ -25,8 +39,8 @@ pub struct Known {
 
 impl Known {
     fn new(entity: &Entity, time_ms: u64) -> Self {
-        let Entity { id, entry, level, dead, display, size, open, .. } = *entity;
-        let (position, path) = (entity.position.unwrap_or_default(), entity.path.clone());
+        let Entity { id, entry, level, dead, display, size, open, health, max_health, .. } = *entity;
+        let Entity { faction, class, rank, team, ghost, in_combat, target, owner, .. } = *entity;
         Self {
             id,
             kind: entity.kind(),
@@ -37,10 +51,50 @@ impl Known {
             display,
             size,
             open,
-            position,
-            path,
+            health,
+            max_health,
+            faction,
+            class,
+            rank,
+            team,
+            ghost,
+            in_combat,
+            target,
+            owner,
+            auras: entity.auras.clone(),
+            auras_since_ms: time_ms,
+            fields: entity.fields.clone(),
+            position: entity.position.unwrap_or_default(),
+            path: entity.path.clone(),
             path_started_ms: time_ms,
         }
+    }
+
+    fn update(&mut self, update: &Update, time_ms: u64) {
+        fn set<T>(field: &mut T, value: Option<T>) {
+            value.into_iter().for_each(|value| *field = value);
+        }
+        if update.position.is_some() || update.path.is_some() {
+            self.position = update.position.unwrap_or_else(|| self.position_at(time_ms));
+            (self.path, self.path_started_ms) = (update.path.clone(), time_ms);
+        }
+        set(&mut self.dead, update.dead);
+        set(&mut self.open, update.open);
+        set(&mut self.ghost, update.ghost);
+        set(&mut self.health, update.health);
+        set(&mut self.max_health, update.max_health);
+        set(&mut self.level, update.level);
+        set(&mut self.faction, update.faction);
+        set(&mut self.in_combat, update.in_combat);
+        set(&mut self.target, update.target);
+        set(&mut self.auras, update.auras.as_ref().map(|it| it.all.clone()));
+        set(&mut self.auras_since_ms, update.auras.as_ref().map(|_| time_ms));
+        set(&mut self.fields, update.fields.as_ref().map(|it| it.all.clone()));
+    }
+
+    /// 0 if it does not have that aura.
+    pub fn stacks_of(&self, aura: u32) -> u32 {
+        self.auras.iter().filter(|it| it.aura == aura).map(|it| it.stacks).sum()
     }
 
     /// `time_ms` is on the clock of `Frame.time_ms`.
@@ -110,13 +164,10 @@ impl View {
             }
         }
         for update in &frame.updates {
-            let entity = self.entities.get_mut(&update.id).ok_or_else(|| unknown("an update", update.id))?;
-            if update.position.is_some() || update.path.is_some() {
-                entity.position = update.position.unwrap_or_else(|| entity.position_at(frame.time_ms));
-                (entity.path, entity.path_started_ms) = (update.path.clone(), frame.time_ms);
-            }
-            entity.dead = update.dead.unwrap_or(entity.dead);
-            entity.open = update.open.unwrap_or(entity.open);
+            self.entities
+                .get_mut(&update.id)
+                .ok_or_else(|| unknown("an update", update.id))?
+                .update(update, frame.time_ms);
         }
         for &packed in &frame.moves {
             let id = packed_move::entity(packed);

@@ -55,7 +55,9 @@ impl Walk {
         let found = self.route.is_empty().then(|| client.path(x, y, z)).transpose()?;
         let player = client.in_world()?.clone();
         let before = self.before.replace(player.clone()).unwrap_or_else(|| player.clone());
-        if player.corrections > before.corrections {
+        if player.held {
+            return Err(Error::Impossible("you cannot move".into()));
+        } else if player.corrections > before.corrections {
             (self.route, self.is_complete, self.setbacks) = (Vec::new(), false, self.setbacks + 1);
         } else if player.move_epoch != before.move_epoch {
             return client.wait_for_view().map(|()| Progress::Teleported);

@@ -61,7 +61,7 @@ mod tests {
 
     #[test]
     fn a_message_is_read_only_when_whole() {
-        let message = CreateCharacter { name: "x".repeat(300) };
+        let message = CreateCharacter { name: "x".repeat(300), ..Default::default() };
         let bytes = to_vec(&message);
         for cut in 0..bytes.len() {
             let mut part = &bytes[..cut];

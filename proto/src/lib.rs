@@ -50,3 +50,10 @@ impl ChatLine {
         Self { channel: Channel::System.into(), text: text.into(), ..Self::default() }
     }
 }
+
+impl Relocated {
+    /// Whether it undoes a move that the server did not allow.
+    pub fn is_correction(&self) -> bool {
+        !matches!(self.cause(), RelocationCause::Teleport | RelocationCause::Forced)
+    }
+}

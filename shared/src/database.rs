@@ -44,10 +44,14 @@ impl Kind {
     fn migrations(self) -> &'static [&'static str] {
         match self {
             Self::Auth => &[include_str!("../../sql/auth/0001_initial.sql")],
-            Self::Characters => &[include_str!("../../sql/characters/0001_initial.sql")],
+            Self::Characters => &[
+                include_str!("../../sql/characters/0001_initial.sql"),
+                include_str!("../../sql/characters/0002_living_world.sql"),
+            ],
             Self::World => &[
                 include_str!("../../sql/world/0001_initial.sql"),
                 include_str!("../../sql/world/0002_solid_worlds.sql"),
+                include_str!("../../sql/world/0003_living_world.sql"),
             ],
         }
     }
@@ -74,6 +78,10 @@ impl Database {
         let file = text.strip_prefix("sqlite://").or(text.strip_prefix("sqlite:")).filter(|file| !file.is_empty());
         let refusal = || conf.error(kind.conf_key(), "must be sqlite:FILE; no other kind of database is supported");
         Ok(Self::sqlite(kind, file.ok_or_else(refusal)?))
+    }
+
+    pub fn exists(&self) -> bool {
+        self.file.exists()
     }
 
     /// Keeps other processes from claiming `role` in this database while the file is held.

@@ -2,6 +2,8 @@
 
 use crate::{Process, binary, eventually};
 use gridrealm_client::{Client, Login};
+use gridrealm_content::{Content, ContentSettings};
+use gridrealm_shared::conf::{Conf, Server};
 use gridrealm_shared::database::{Database, Kind, Pool};
 use rustix::process::Signal;
 use serde_json::Value;
@@ -9,6 +11,7 @@ use sqlx::AssertSqlSafe;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 
 pub const PASSWORD: &str = "secret1";
 
@@ -66,6 +69,18 @@ impl Site {
     fn open(&self, kind: Kind) -> Pool {
         let database = Database::sqlite(kind, self.path().join(format!("data/{}.sqlite", kind.name())));
         self.runtime.block_on(database.open()).expect("the database opens")
+    }
+
+    /// The world as the server would read it, on the default settings.
+    pub fn content(&self) -> Arc<Content> {
+        let mut settings =
+            Conf::load(Server::World, None).and_then(|conf| ContentSettings::read(&conf)).expect("valid defaults");
+        (settings.data_dir, settings.scripts_dir) = (self.path().join("data"), self.path().join("data/scripts"));
+        Arc::new(self.block_on(Content::load(self.open(Kind::World), settings)).expect("the world loads"))
+    }
+
+    pub fn block_on<T>(&self, work: impl Future<Output = T>) -> T {
+        self.runtime.block_on(work)
     }
 
     pub fn sql(&self, kind: Kind, statements: &str) {

@@ -1,7 +1,8 @@
 //! The worldserver process. `docs/architecture.md` follows a packet through it.
 
 mod commands;
-mod content;
+mod groups;
+mod instances;
 mod maps;
 mod network;
 mod opcodes;

@@ -31,6 +31,9 @@ pub enum Limit {
     Chat,
     Selections,
     Paths,
+    Actions,
+    Social,
+    Custom,
     Ground,
 }
 
@@ -45,6 +48,9 @@ impl Limit {
             Rate::per_second(20, 200),
             Rate::per_second(20, 100),
             Rate::per_second(10, 50),
+            Rate::per_second(30, 150),
+            Rate::per_second(5, 50),
+            Rate::per_second(20, 100),
             Rate::per_second(4, 20),
         ];
         RATES[self as usize]
@@ -64,6 +70,17 @@ pub fn rule(message: &Kind) -> Rule {
         Kind::Select(_) | Kind::UseObject(_) => (Map, InWorld, Limit::Selections),
         Kind::PathRequest(_) => (Map, InWorld, Limit::Paths),
         Kind::GroundRequest(_) => (Map, InWorld, Limit::Ground),
+        Kind::Attack(_)
+        | Kind::Cast(_)
+        | Kind::CancelCast(_)
+        | Kind::CancelAura(_)
+        | Kind::Train(_)
+        | Kind::PetCommand(_)
+        | Kind::Release(_)
+        | Kind::Revive(_) => (Map, InWorld, Limit::Actions),
+        Kind::Custom(_) => (Map, InWorld, Limit::Custom),
+        Kind::GroupRequest(_) | Kind::ResetInstances(_) | Kind::QueueForBattle(_) => (Session, InWorld, Limit::Social),
+        Kind::CatalogRequest(_) => (Session, AfterHello, Limit::Characters),
         Kind::Chat(chat) if is_speech(chat) => (Map, InWorld, Limit::Chat),
         Kind::Chat(_) => (Session, InWorld, Limit::Chat),
         Kind::Logout(_) => (Session, InWorld, Limit::Characters),

@@ -9,9 +9,9 @@ use gridrealm_shared::database::{self, Pool};
 use gridrealm_shared::logging::Repeats;
 use gridrealm_shared::realms::{self, Realm};
 use gridrealm_shared::unix_seconds;
+use parking_lot::Mutex;
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 use tokio::task::JoinHandle;
 
@@ -23,7 +23,8 @@ pub struct Presence {
     /// Its commits are not synced.
     pub auth: Pool,
     realm: Realm,
-    population: Arc<AtomicU32>,
+    /// The sessions, and their limit.
+    population: Arc<Mutex<(u32, u32)>>,
     task: JoinHandle<()>,
 }
 
@@ -53,13 +54,13 @@ impl Presence {
     pub async fn start(settings: &Settings, mailbox: Mailbox) -> anyhow::Result<Self> {
         let (auth, realm) = (settings.auth.open_unsynced().await?, settings.realm.clone());
         realms::publish(&auth, &realm).await?;
-        let population = Arc::new(AtomicU32::new(0));
+        let population = Arc::new(Mutex::new((0, realm.player_limit)));
         let task = tokio::spawn(keep_up(auth.clone(), realm.clone(), population.clone(), mailbox));
         Ok(Self { auth, realm, population, task })
     }
 
-    pub fn set_population(&self, sessions: usize) {
-        self.population.store(sessions as u32, Ordering::Relaxed);
+    pub fn set_population(&self, sessions: usize, limit: u32) {
+        *self.population.lock() = (sessions as u32, limit);
     }
 
     pub async fn withdraw(self) {
@@ -71,14 +72,14 @@ impl Presence {
     }
 }
 
-async fn keep_up(auth: Pool, mut realm: Realm, population: Arc<AtomicU32>, mailbox: Mailbox) {
+async fn keep_up(auth: Pool, mut realm: Realm, population: Arc<Mutex<(u32, u32)>>, mailbox: Mailbox) {
     let (mut published, mut failures) = (Instant::now(), Repeats::default());
     loop {
         tokio::time::sleep(POLL).await;
         let round = async {
-            let population = population.load(Ordering::Relaxed);
+            let (population, limit) = *population.lock();
             if population != realm.population || published.elapsed() >= realms::HEARTBEAT {
-                (realm.population, published) = (population, Instant::now());
+                (realm.population, realm.player_limit, published) = (population, limit, Instant::now());
                 realms::publish(&auth, &realm).await?;
             }
             if population > 0 {

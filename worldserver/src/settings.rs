@@ -2,7 +2,7 @@
 
 use crate::network::NetworkSettings;
 use anyhow::Result;
-use gridrealm_game::Rules;
+use gridrealm_content::ContentSettings;
 use gridrealm_shared::accounts::passwords::{self, Cost};
 use gridrealm_shared::conf::Conf;
 use gridrealm_shared::core_count;
@@ -26,21 +26,25 @@ pub struct Settings {
     pub motd: String,
     pub characters_per_account: usize,
     pub disconnect_grace: Duration,
-    pub data_dir: PathBuf,
     pub auth: Database,
     pub characters: Database,
     pub world: Database,
     pub demo_world: bool,
     pub password_cost: Cost,
-    pub terrain_rules: Rules,
-    /// For tile maps and vector layers.
-    pub tile_rules: Rules,
+    pub content: ContentSettings,
+    pub group_size: usize,
+    pub instance_unload_delay: Duration,
+    pub instances_per_hour: usize,
     pub console: bool,
     pub debug_commands: bool,
+    /// What these were read from, for `reload`.
+    pub conf: Arc<Conf>,
+    pub conf_file: Option<PathBuf>,
 }
 
 impl Settings {
-    pub fn read(conf: &Conf) -> Result<Self> {
+    pub fn read(conf: Conf, conf_file: Option<PathBuf>) -> Result<Self> {
+        let conf = &Arc::new(conf);
         let network = read_network(conf)?;
         Ok(Self {
             map_threads: conf.threads("MapUpdate.Threads", core_count().max(2))?,
@@ -51,14 +55,17 @@ impl Settings {
             motd: conf.text("Motd"),
             characters_per_account: conf.number("CharactersPerRealm", 1..=1000)?,
             disconnect_grace: conf.millis("DisconnectGraceTime", 0..=3_600_000)?,
-            data_dir: conf.data_dir(),
             auth: Database::from_conf(Kind::Auth, conf)?,
             characters: Database::from_conf(Kind::Characters, conf)?,
             world: Database::from_conf(Kind::World, conf)?,
             demo_world: conf.flag("DemoWorld")?,
             password_cost: passwords::read_cost(conf)?,
-            terrain_rules: read_rules(conf, "Visibility.Distance.Continents")?,
-            tile_rules: read_rules(conf, "Visibility.Distance.TileMaps")?,
+            content: ContentSettings::read(conf)?,
+            group_size: conf.number("MaxGroupSize", 2..=40)?,
+            instance_unload_delay: conf.millis("Instance.UnloadDelay", 0..=DAY_MILLIS)?,
+            instances_per_hour: conf.number("AccountInstancesPerHour", 1..=1000)?,
+            conf: conf.clone(),
+            conf_file,
             console: conf.flag("Console.Enable")?,
             debug_commands: conf.flag("Debug.Commands")?,
             network: Arc::new(network),
@@ -94,20 +101,5 @@ fn read_realm(conf: &Conf, listener: &ListenerSettings) -> Result<Realm> {
         player_limit: conf.number("PlayerLimit", 0..=1_000_000)?,
         population: 0,
         online: true,
-    })
-}
-
-fn read_rules(conf: &Conf, distance_key: &str) -> Result<Rules> {
-    let (unload, delay) = (conf.flag("GridUnload")?, conf.millis("GridCleanUpDelay", 1000..=DAY_MILLIS)?);
-    Ok(Rules {
-        visibility_distance: conf.number(distance_key, 10.0..=534.0)?,
-        near_share: conf.number("Visibility.Near.Percent", 0.0..=100.0)? / 100.0,
-        far_interval: conf.millis("Visibility.Far.Interval", 0..=2000)?,
-        grid_clean_up_delay: unload.then_some(delay),
-        max_lag: conf.millis("Movement.MaxLag", 0..=10_000)?,
-        say_range: conf.number("ListenRange.Say", 1.0..=1000.0)?,
-        yell_range: conf.number("ListenRange.Yell", 1.0..=1000.0)?,
-        corpse_decay: conf.seconds("Corpse.Decay.NORMAL", 1..=86_400)?,
-        save_interval: conf.millis("PlayerSaveInterval", 1000..=DAY_MILLIS)?,
     })
 }

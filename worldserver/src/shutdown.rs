@@ -84,9 +84,9 @@ pub async fn finish(world: World) -> Result<()> {
     network.stop();
     tokio::join!(save(&store), realm.withdraw()).0?;
     // Closing folds each write-ahead log into its database, so that a plain copy of a stopped server is whole.
-    tokio::join!(store.close(), auth.close(), content.close());
+    tokio::join!(store.close(), auth.close(), content.database.close());
 
-    let stranded: BTreeSet<_> = sessions.on_maps().collect();
+    let stranded: BTreeSet<_> = sessions.on_maps().map(|key| key.map).collect();
     ensure!(stranded.is_empty(), "players did not leave maps {stranded:?} in time, and may have only earlier saves");
     let rejected = store.rejected() - shutdown.rejected_before;
     ensure!(rejected == 0, "{rejected} saves were rejected, because something else has claimed what they belong to");

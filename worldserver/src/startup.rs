@@ -1,7 +1,6 @@
 //! Brings the parts up in order, runs the main loop, and takes them down.
 
 use crate::commands::Commands;
-use crate::content::Content;
 use crate::maps::Maps;
 use crate::network::Network;
 use crate::sessions::Sessions;
@@ -9,20 +8,23 @@ use crate::settings::Settings;
 use crate::shutdown::Shutdown;
 use crate::storage::Store;
 use crate::world::{Mailbox, World};
-use crate::{Options, commands, realm, shutdown};
-use anyhow::{Context, Result};
+use crate::{Options, commands, realm, shutdown, storage};
+use anyhow::{Context, Result, ensure};
+use gridrealm_content::{Content, demo};
 use gridrealm_shared::accounts::passwords::Hasher;
 use gridrealm_shared::conf::{Conf, Server};
+use gridrealm_shared::database::Pool;
 use gridrealm_shared::{logging, signals};
 use std::sync::Arc;
 use std::time::Instant;
-use tracing::{error, info};
+use tracing::{error, info, warn};
 
 pub fn run(options: &Options) -> Result<()> {
     let started = Instant::now();
     let conf = Conf::load(Server::World, options.config.as_deref())?;
-    let mut settings = Settings::read(&conf)?;
-    let log_filters = logging::Filters::read(&conf, &["server", "network", "sql", "commands", "sessions", "maps"])?;
+    let mut settings = Settings::read(conf.clone(), options.config.clone())?;
+    let log_filters =
+        logging::Filters::read(&conf, &["server", "network", "sql", "commands", "sessions", "maps", "scripts"])?;
     if options.check {
         println!("{}", conf.summary());
         return Ok(());
@@ -50,7 +52,8 @@ pub fn run(options: &Options) -> Result<()> {
     let advice = "each worldserver needs its own RealmID and CharacterDatabaseInfo";
     let _characters_claim = settings.characters.claim("server").context(advice)?;
     let _realm_claim = settings.auth.claim(&format!("realm-{}", settings.realm.id)).context(advice)?;
-    let content = Arc::new(runtime.block_on(timed("read the world", Content::load(world_database, &settings)))?);
+    let content = Arc::new(runtime.block_on(timed("read the world", read_world(world_database, &settings)))?);
+    let (groups, instances) = runtime.block_on(storage::load_groups_and_dungeons(&characters))?;
     let store = runtime.block_on(Store::start(characters, mailbox.clone(), content.delay.clone()))?;
     let maps = runtime.block_on(timed("built the maps", Maps::start(&settings, &content, &store, mailbox.clone())))?;
     let (network, packets) = Network::start(listener, settings.network.clone(), mailbox.clone())?;
@@ -62,8 +65,22 @@ pub fn run(options: &Options) -> Result<()> {
     }
     let (sessions, commands) = (Sessions::default(), Commands::new(hasher, settings.debug_commands));
     let shutdown = Shutdown::default();
-    let mut world =
-        World { settings, started, mailbox, auth, content, store, network, realm, maps, sessions, commands, shutdown };
+    let mut world = World {
+        settings,
+        started,
+        mailbox,
+        auth,
+        content,
+        store,
+        network,
+        realm,
+        maps,
+        sessions,
+        groups,
+        instances,
+        commands,
+        shutdown,
+    };
     world.defer(stop, |world, ()| world.begin_shutdown());
     info!(target: "server", "worldserver is ready on {address} after {} ms", started.elapsed().as_millis());
     world.run(&calls, &packets);
@@ -71,6 +88,16 @@ pub fn run(options: &Options) -> Result<()> {
     let outcome = runtime.block_on(shutdown::finish(world));
     runtime.shutdown_background();
     outcome
+}
+
+async fn read_world(database: Pool, settings: &Settings) -> Result<Content> {
+    if settings.demo_world {
+        demo::install_if_empty(&database).await.context("cannot install the demo world")?;
+    }
+    let content = Content::load(database, settings.content.clone()).await?;
+    content.faults.loose_ends.iter().for_each(|loose_end| warn!(target: "maps", "{loose_end}"));
+    ensure!(content.faults.errors.is_empty(), "{}", content.faults.errors.join("\n"));
+    Ok(content)
 }
 
 async fn timed<T>(stage: &str, work: impl Future<Output = Result<T>>) -> Result<T> {

@@ -2,7 +2,8 @@
 //! but its next message.
 
 use crate::commands::Commands;
-use crate::content::Content;
+use crate::groups::Groups;
+use crate::instances::Instances;
 use crate::maps::{Maps, Receipt};
 use crate::network::{Batch, Network};
 use crate::realm::Presence;
@@ -12,6 +13,7 @@ use crate::shutdown::Shutdown;
 use crate::storage::Store;
 use crossbeam::channel::{Receiver, Sender, select};
 use crossbeam::queue::SegQueue;
+use gridrealm_content::Content;
 use gridrealm_game::Input;
 use gridrealm_shared::database::Pool;
 use std::collections::BTreeSet;
@@ -20,6 +22,8 @@ use std::time::{Duration, Instant};
 use tokio::task::AbortHandle;
 
 const HOUSEKEEPING: Duration = Duration::from_millis(250);
+/// For groups, queues and instances.
+const SERVICES: Duration = Duration::from_secs(1);
 
 pub struct World {
     pub settings: Settings,
@@ -32,6 +36,8 @@ pub struct World {
     pub realm: Presence,
     pub maps: Maps,
     pub sessions: Sessions,
+    pub groups: Groups,
+    pub instances: Instances,
     pub commands: Commands,
     pub shutdown: Shutdown,
 }
@@ -66,7 +72,7 @@ impl Mailbox {
 impl World {
     /// Returns when a shutdown has emptied the world.
     pub fn run(&mut self, calls: &Receiver<Call>, packets: &Receiver<Batch>) {
-        let mut next_housekeeping = Instant::now();
+        let (mut next_housekeeping, mut next_services) = (Instant::now(), Instant::now());
         while !self.is_finished() {
             while let Some(call) = self.mailbox.unhurried.pop() {
                 call(self);
@@ -75,6 +81,11 @@ impl World {
             if now >= next_housekeeping {
                 next_housekeeping = now + HOUSEKEEPING;
                 self.keep_house(now);
+            }
+            if now >= next_services {
+                next_services = now + SERVICES;
+                self.update_groups(now);
+                self.update_instances(now);
             }
             self.run_woken_sessions();
             let next_map_work = self.maps.schedule(now, &mut self.network);
@@ -102,7 +113,7 @@ impl World {
         self.tell_queue_places();
         self.expire_orders(now);
         self.count_down_to_shutdown(now);
-        self.realm.set_population(self.sessions.admitted());
+        self.realm.set_population(self.sessions.admitted(), self.settings.realm.player_limit);
     }
 
     /// Asks each map that has players to save them all.

@@ -2,13 +2,17 @@
 //! Some are witnesses, which decode everything and check their view against where the others really are.
 
 mod bot;
+mod fighter;
 mod walker;
 mod witness;
 
+pub use fighter::Tactics;
 pub use walker::{Roaming, Walker};
 
-use crate::{Client, Error, Login, Result};
+use crate::{Client, Error, Login, Player, Result};
 use bot::Bot;
+use fighter::Fighter;
+use gridrealm_proto::client_message;
 use hdrhistogram::Histogram;
 use mio::unix::SourceFd;
 use mio::{Events, Interest, Poll, Token};
@@ -68,9 +72,12 @@ impl Default for Tally {
 
 pub struct Swarm {
     roaming: Roaming,
+    tactics: Tactics,
     bots: Vec<Bot>,
+    /// Where the search for an opponent goes on.
+    next_opponent: usize,
     witnesses: Vec<usize>,
-    by_entity: FxHashMap<(u32, u32), usize>,
+    by_entity: FxHashMap<(u32, u32, u32), usize>,
     phases: Vec<Vec<usize>>,
     poll: Poll,
     events: Events,
@@ -99,7 +106,9 @@ impl Swarm {
         raise_open_file_limit();
         let mut swarm = Self {
             roaming: plan.roaming,
+            tactics: Tactics::default(),
             bots: Vec::new(),
+            next_opponent: 0,
             witnesses: Vec::new(),
             by_entity: FxHashMap::default(),
             phases: vec![Vec::new(); PHASES],
@@ -148,6 +157,54 @@ impl Swarm {
         Ok(())
     }
 
+    /// From now on each bot fights back, and gets up again if it dies.
+    pub fn fight(&mut self, tactics: Tactics) {
+        self.tactics = tactics;
+        self.bots.iter_mut().zip(0..).for_each(|(bot, seed)| bot.fighter = Some(Fighter::new(seed)));
+    }
+
+    fn fight_a_round(&mut self, index: usize) {
+        let Bot { player: Some(own), fighter: Some(fighter), .. } = &self.bots[index] else { return };
+        let is_opponent = |other: &&Player| {
+            (other.map, other.instance) == (own.map, own.instance)
+                && fighter::is_in_reach(&own.position, &other.position)
+        };
+        self.next_opponent = (self.next_opponent + 1) % self.bots.len();
+        let (before, after) = self.bots.split_at(self.next_opponent);
+        let mut others = after.iter().chain(before).filter_map(|bot| bot.player.as_ref());
+        let opponent = self.tactics.attacks_players.then(|| others.find(is_opponent)).flatten();
+        for request in fighter.act(own, &self.tactics, opponent.map(|other| other.entity)) {
+            self.bots[index].send(request);
+        }
+    }
+
+    /// In the order in which they joined. `None` is one that was dropped.
+    pub fn players(&self) -> impl Iterator<Item = Option<&Player>> {
+        self.bots.iter().map(|bot| bot.player.as_ref())
+    }
+
+    pub fn name_of(&self, bot: usize) -> &str {
+        &self.bots[bot].name
+    }
+
+    /// Bots accept every invitation.
+    pub fn group_size_of(&self, bot: usize) -> usize {
+        self.bots[bot].group_size
+    }
+
+    pub fn send(&mut self, bot: usize, request: client_message::Kind) {
+        self.bots[bot].send(request);
+    }
+
+    /// Stands still until `is_done`, or until `patience` runs out.
+    pub fn stand_until(&mut self, what: &str, patience: Duration, is_done: impl Fn(&Self) -> bool) -> Result<()> {
+        let deadline = Instant::now() + patience;
+        while !is_done(self) {
+            (Instant::now() < deadline).then(|| self.turn(false)).ok_or_else(|| Error::Timeout(what.into()))??;
+        }
+        Ok(())
+    }
+
     /// Walks for `duration` and reports on that time. Drops count from the start.
     pub fn run(&mut self, duration: Duration) -> Result<Report> {
         let end = Instant::now() + duration;
@@ -183,8 +240,12 @@ impl Swarm {
     fn turn(&mut self, is_walking: bool) -> Result<()> {
         let now = self.started.elapsed().as_millis() as usize;
         for millisecond in self.next_millisecond.max(now.saturating_sub(PHASES - 1))..=now {
-            for &index in &self.phases[millisecond % PHASES] {
+            for place in 0..self.phases[millisecond % PHASES].len() {
+                let index = self.phases[millisecond % PHASES][place];
                 self.tally.moves += u64::from(self.bots[index].act(is_walking.then_some(&self.roaming)));
+                if is_walking && self.bots[index].fighter.as_ref().is_some_and(Fighter::is_due) {
+                    self.fight_a_round(index);
+                }
             }
             if is_walking && millisecond % CHECK_INTERVAL == 0 && !self.witnesses.is_empty() {
                 self.check_view(self.witnesses[millisecond / CHECK_INTERVAL % self.witnesses.len()]);

@@ -22,7 +22,9 @@ impl Swarm {
         let is_within =
             |yards: f32, a: &Position, b: &Position| (a.x - b.x).powi(2) + (a.y - b.y).powi(2) <= yards * yards;
         for other in self.bots.iter().filter(has_settled).filter_map(|bot| bot.player.as_ref()) {
-            if other.map == own.map && is_within(own.visibility_distance - SLACK, &own.position, &other.position) {
+            if (other.map, other.instance) == (own.map, own.instance)
+                && is_within(own.visibility_distance - SLACK, &own.position, &other.position)
+            {
                 let is_right =
                     view.get(other.entity).is_some_and(|seen| is_within(SLACK, &seen.position, &other.position));
                 self.tally.checked += 1;
@@ -32,10 +34,10 @@ impl Swarm {
     }
 
     pub(super) fn time_moves(&mut self, witness: usize, moves: &[u64]) {
-        let Some((map, own)) = self.bots[witness].identity().filter(|_| !moves.is_empty()) else { return };
+        let Some((map, instance, own)) = self.bots[witness].identity().filter(|_| !moves.is_empty()) else { return };
         let now = Instant::now();
         for &seen in moves.iter().filter(|&&packed| packed_move::entity(packed) != own) {
-            let Some(&mover) = self.by_entity.get(&(map, packed_move::entity(seen))) else { continue };
+            let Some(&mover) = self.by_entity.get(&(map, instance, packed_move::entity(seen))) else { continue };
             if let Some((_, sent_at)) = self.bots[mover].sent.iter().find(|(sent, _)| (sent ^ seen) & PLANE_BITS == 0) {
                 self.tally.latency_us.saturating_record((now - *sent_at).as_micros() as u64);
             }

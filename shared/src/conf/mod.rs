@@ -42,6 +42,7 @@ impl Server {
     }
 }
 
+#[derive(Clone)]
 pub struct Conf {
     server: Server,
     values: Map<String, Value>,
@@ -112,6 +113,14 @@ impl Conf {
         let lines = keys::keys_of(self.server).filter(is_set).map(|key| format!("{key} = \"{}\"\n", self.text(key)));
         let unused = self.passed_over.iter().map(|key| format!("# {key} is passed over.\n"));
         lines.chain(unused).chain(["# The settings are valid. All others have their defaults.".into()]).collect()
+    }
+
+    /// Gives the keys that `is_fixed` their values in `running`, and names those that differed.
+    pub fn hold_back(&mut self, running: &Self, is_fixed: impl Fn(&str) -> bool) -> Vec<&'static str> {
+        let differs = |key: &&str| is_fixed(key) && self.text(key) != running.text(key);
+        let held: Vec<_> = keys::keys_of(self.server).filter(differs).collect();
+        self.values.extend(held.iter().map(|key| (normalise(key), running.value(key).clone())));
+        held
     }
 
     fn value(&self, key: &str) -> &Value {

@@ -60,7 +60,8 @@ fn mistakes_name_the_file_the_line_and_the_key() {
 
 #[test]
 fn trinitycore_keys_are_passed_over() {
-    let text = "Rate.XP.Kill = 1\nAppender.Console=1,3,0\nVisibility.Distance.BG = 533\nLogger.sql.updates=3,Console";
+    let text =
+        "Rate.XP.Explore = 1\nAppender.Console=1,3,0\nVisibility.Distance.Arenas = 533\nLogger.sql.updates=3,Console";
     let conf = world(text, &[("TC_HOST", "elsewhere"), ("GRIDREALM_REALM_SERVER_PORT", "1")]).unwrap();
     assert_eq!(conf.passed_over.len(), 4);
 }

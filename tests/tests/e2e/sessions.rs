@@ -166,7 +166,8 @@ fn packets_sent_without_waiting_take_effect_in_order_across_maps() {
     realm.join_as_staff("Ann", 2).log_out().unwrap();
 
     let mut ann = queue_up(&realm, "Ann");
-    ann.send(client_message::Kind::CreateCharacter(CreateCharacter { name: "Hasty".into() })).unwrap();
+    ann.send(client_message::Kind::CreateCharacter(CreateCharacter { class: 0, faction: 0, name: "Hasty".into() }))
+        .unwrap();
     ann.send(client_message::Kind::EnterWorld(EnterWorld { id: 3 })).unwrap();
     for text in
         ["in the vale", ".tele Millbrook", "one", "two", ".tele Peak", "on the peak", ".tele Millbrook", "three"]

@@ -47,14 +47,14 @@ fn the_shipped_conf_files_work_with_overrides_and_logs_reach_a_file() {
         let dist =
             std::fs::read_to_string(format!("{}/../etc/{server}.conf.dist", env!("CARGO_MANIFEST_DIR"))).unwrap();
         let mut command = binary(server, site.path());
-        command.arg("-c").arg(site.put("my.conf", (dist + "Rate.XP.Kill = 2\n").as_bytes())).env(port_key, "0");
+        command.arg("-c").arg(site.put("my.conf", (dist + "Rate.XP.Explore = 2\n").as_bytes())).env(port_key, "0");
         let mut process = Process::spawn(command);
         assert!(!process.address().ends_with(":3724") && !process.address().ends_with(":8085"));
         process.signal(rustix::process::Signal::TERM);
         process.wait();
         let logs = std::fs::read_dir(site.path().join("data/logs")).unwrap().flatten();
         let file = logs.into_iter().find(|it| it.file_name().to_string_lossy().starts_with(server)).unwrap();
-        assert_eq!(std::fs::read_to_string(file.path()).unwrap().matches("Rate.XP.Kill").count(), 1);
+        assert_eq!(std::fs::read_to_string(file.path()).unwrap().matches("Rate.XP.Explore").count(), 1);
     }
 }
 
@@ -114,7 +114,7 @@ fn a_bad_row_is_named() {
     let mut realm = Realm::demo();
     realm.site.sql(Database::World, "UPDATE creature SET id = 404 WHERE guid = 1");
     sees(&mut realm.join("Ann"), "Hare", true);
-    realm.world.wait_for_log("guid 1: creature_template has no entry 404");
+    realm.world.wait_for_log("guid 1: id is 404, and creature_template has no such row");
     realm.world.console("server shutdown");
     realm.world.wait();
     realm.site.sql(
@@ -125,7 +125,7 @@ fn a_bad_row_is_named() {
     realm
         .world
         .wait_for_log("the portal at 30, 0 on map 9000 leads to 9000, 13 on map 9001, but one cannot stand there");
-    realm.world.wait_for_log("a bad position: 1, such as guid 7");
+    realm.world.wait_for_log("table creature, row 7: its position is outside the map");
     realm.world.console("server shutdown");
     realm.world.wait();
     realm.site.sql(Database::World, "UPDATE start_point SET position_x = 9000, spread = 0");

@@ -123,8 +123,8 @@ fn a_database_that_is_not_ours_or_is_newer_is_refused_untouched() {
     site.sql(Database::World, "DROP TABLE gridrealm_world_migrations");
     refuses(site, "world.sqlite", "is not a Gridrealm world database");
     let site = Site::default();
-    site.sql(Database::Characters, "UPDATE gridrealm_characters_migrations SET version = 99");
-    refuses(site, "characters.sqlite", "has version 99 and this build knows 1");
+    site.sql(Database::Characters, "UPDATE gridrealm_characters_migrations SET version = 99 WHERE version = 1");
+    refuses(site, "characters.sqlite", "has version 99 and this build knows 2");
     let site = Site::default();
     site.put("auth.sqlite", &b"a shopping list\n".repeat(100));
     refuses(site, "auth.sqlite", "not a database");

@@ -29,3 +29,22 @@ impl std::ops::Add<Duration> for GameTime {
         Self { micros: self.micros.saturating_add(duration.as_micros().try_into().unwrap_or(u64::MAX)) }
     }
 }
+
+impl GameTime {
+    /// Later than any clock will get, and still fit to be stored.
+    pub const NEVER: Self = Self { micros: u64::MAX / 1000 * 1000 };
+
+    /// Zero if `later` is earlier.
+    pub fn until(self, later: Self) -> Duration {
+        Duration::from_micros(later.micros.saturating_sub(self.micros))
+    }
+
+    pub(crate) fn after(self, seconds: f32) -> Self {
+        self + Duration::try_from_secs_f32(seconds).unwrap_or_default()
+    }
+}
+
+/// As the protocol gives a length of time.
+pub fn millis(duration: Duration) -> u32 {
+    duration.as_millis().try_into().unwrap_or(u32::MAX)
+}

@@ -1,6 +1,7 @@
 //! Commands that act on creatures.
 
 use super::{Caller, Handled, Reply};
+use crate::maps::MapKey;
 use crate::world::World;
 use gridrealm_game::{Input, Order};
 use gridrealm_shared::commands::Arguments;
@@ -8,7 +9,7 @@ use gridrealm_shared::commands::Arguments;
 pub fn look_up(world: &mut World, _: &Caller, arguments: Arguments) -> Handled {
     super::look_up(
         arguments,
-        world.content.templates.values().map(|it| (it.name.as_str(), format!("entry {}", it.entry))),
+        world.content.catalog.creatures.values().map(|it| (it.name.as_str(), format!("entry {}", it.entry))),
     )
 }
 
@@ -16,7 +17,8 @@ pub fn add(world: &mut World, caller: &Caller, mut arguments: Arguments) -> Hand
     let (entry, wander_distance): (u32, f32) = (arguments.required()?, arguments.optional()?.unwrap_or(0.0));
     let template = world
         .content
-        .templates
+        .catalog
+        .creatures
         .get(&entry)
         .ok_or(format!("There is no creature {entry}. Try `lookup creature`."))?
         .clone();
@@ -25,8 +27,9 @@ pub fn add(world: &mut World, caller: &Caller, mut arguments: Arguments) -> Hand
         world.defer_command(caller, stored, move |world, stored| {
             let spawn = stored.map_err(|error| format!("Not added: {}", gridrealm_shared::describe(&error)))?;
             let reply = Reply::Now(format!("Added {} with guid {}.", spawn.template.name, spawn.id));
-            if world.maps.is_open(answer.location.map) {
-                world.maps.push(answer.location.map, Input::AddSpawn(Box::new(spawn)));
+            let map = MapKey { map: answer.location.map, instance: answer.location.instance };
+            if world.maps.is_open(map) {
+                world.maps.push(map, Input::AddSpawn(spawn));
             }
             Ok(reply)
         })

@@ -3,28 +3,28 @@
 use super::{Caller, Handled, Reply};
 use crate::maps::Sabotage;
 use crate::world::World;
+use gridrealm_game::MapId;
 use gridrealm_shared::commands::Arguments;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-fn sabotage<'a>(world: &'a mut World, arguments: &mut Arguments) -> Result<&'a mut Sabotage, String> {
-    Ok(&mut world.maps.get_mut(arguments.required()?).ok_or("There is no such map.")?.sabotage)
+/// Of each copy of the map.
+fn sabotage(world: &mut World, map: MapId, change: impl Fn(&mut Sabotage)) -> Handled {
+    let copies = world.maps.copies_mut(map).map(|slot| change(&mut slot.sabotage)).count();
+    if copies > 0 { Ok(Reply::Now("Set.".into())) } else { Err("There is no such map.".into()) }
 }
 
 pub fn stall_map(world: &mut World, _: &Caller, mut arguments: Arguments) -> Handled {
-    let sabotage = sabotage(world, &mut arguments)?;
-    sabotage.stall = Duration::from_millis(arguments.required()?);
-    Ok(Reply::Now("Set.".into()))
+    let (map, stall) = (arguments.required()?, Duration::from_millis(arguments.required()?));
+    sabotage(world, map, |sabotage| sabotage.stall = stall)
 }
 
 pub fn panic_map(world: &mut World, _: &Caller, mut arguments: Arguments) -> Handled {
-    let sabotage = sabotage(world, &mut arguments)?;
-    match arguments.peek() {
-        None => sabotage.panic_in_update = true,
-        Some("delayed") => sabotage.panic_in_delayed_update = true,
-        Some(_) => return Err(arguments.usage()),
+    match (arguments.required()?, arguments.peek()) {
+        (map, None) => sabotage(world, map, |sabotage| sabotage.panic_in_update = true),
+        (map, Some("delayed")) => sabotage(world, map, |sabotage| sabotage.panic_in_delayed_update = true),
+        _ => Err(arguments.usage()),
     }
-    Ok(Reply::Now("Set.".into()))
 }
 
 pub fn delay_storage(world: &mut World, _: &Caller, mut arguments: Arguments) -> Handled {

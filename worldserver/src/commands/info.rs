@@ -1,9 +1,9 @@
 //! `server info`, as text or as JSON.
 
 use super::{Caller, Handled, Reply};
-use crate::maps::Summary;
+use crate::maps::{Summary, Timings};
 use crate::world::World;
-use gridrealm_game::{GridCounts, MapId, MapStats};
+use gridrealm_game::{GridCounts, MapId, MapKind, MapStats};
 use gridrealm_shared::commands::Arguments;
 use serde::Serialize;
 use std::fmt::{self, Display};
@@ -29,6 +29,8 @@ struct MapInfo {
     id: MapId,
     name: String,
     status: String,
+    /// How many are loaded. The figures are of them all.
+    copies: usize,
     #[serde(flatten)]
     stats: MapStats,
     ticks: u64,
@@ -47,10 +49,22 @@ pub fn run(world: &mut World, _: &Caller, mut arguments: Arguments) -> Handled {
 }
 
 fn gather(world: &World, window: Duration) -> Info {
-    let maps = world.content.maps.values().filter_map(|map| {
-        let slot = world.maps.get(map.id)?;
-        let (ticks, times) = (slot.timings.count, slot.timings.summary(window));
-        Some(MapInfo { id: map.id, name: map.name.clone(), status: slot.status(), stats: slot.stats, ticks, times })
+    let maps = world.content.maps.values().map(|map| {
+        let copies = || world.maps.copies(map.id);
+        let status = match (&map.layout.kind, &map.source, copies().next()) {
+            (MapKind::Open, _, Some(slot)) => slot.status(),
+            (_, Err(cause), _) => format!("closed: {cause}"),
+            _ => format!("{} instances", copies().count()),
+        };
+        MapInfo {
+            id: map.id,
+            name: map.layout.name.clone(),
+            status,
+            copies: copies().count(),
+            stats: copies().map(|slot| slot.stats).sum(),
+            ticks: copies().map(|slot| slot.timings.count).sum(),
+            times: Timings::summary(copies().map(|slot| &slot.timings), window),
+        }
     });
     Info {
         version: env!("CARGO_PKG_VERSION"),

@@ -5,9 +5,11 @@ mod debug;
 mod info;
 mod orders;
 mod players;
+mod reload;
 mod server;
 mod table;
 mod travel;
+mod units;
 
 use crate::realm::Standing;
 use crate::sessions::SessionKey;
@@ -68,11 +70,12 @@ pub struct Commands {
     table: Table<Handler>,
     hasher: Hasher,
     orders: orders::Orders,
+    is_reloading: bool,
 }
 
 impl Commands {
     pub fn new(hasher: Hasher, with_debug: bool) -> Self {
-        Self { table: table::build(with_debug), hasher, orders: Default::default() }
+        Self { table: table::build(with_debug), hasher, orders: Default::default(), is_reloading: false }
     }
 }
 

@@ -32,22 +32,21 @@ pub fn shutdown(world: &mut World, _: &Caller, mut arguments: Arguments) -> Hand
 
 /// A `saveall` that is waiting for the maps.
 struct Saving {
-    /// Each with its map's generation.
-    receipts: Vec<(Receipt, u64)>,
+    receipts: Vec<Receipt>,
     rejected_before: usize,
     since: Instant,
 }
 
 pub fn save_all(world: &mut World, caller: &Caller, _: Arguments) -> Handled {
-    let receipts = world.save_occupied_maps().into_iter().map(|it| (it, world.maps.generation(it.map))).collect();
+    let receipts = world.save_occupied_maps();
     confirm_saved(world, caller, Saving { receipts, rejected_before: world.store.rejected(), since: Instant::now() })
 }
 
 /// Looks once a tick until every map has handed over its saves, and then waits for their commit.
 fn confirm_saved(world: &mut World, caller: &Caller, saving: Saving) -> Handled {
-    for &(receipt, generation) in &saving.receipts {
+    for &receipt in &saving.receipts {
         let is_waiting = !world.maps.has_handled(receipt);
-        if world.maps.generation(receipt.map) != generation || (is_waiting && saving.since.elapsed() > PATIENCE) {
+        if world.maps.has_failed_since(receipt) || (is_waiting && saving.since.elapsed() > PATIENCE) {
             return Err(format!("Map {} failed or is stuck, so its players may not be saved.", receipt.map));
         }
         if is_waiting {

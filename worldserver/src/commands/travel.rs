@@ -1,10 +1,11 @@
 //! Commands that find and teleport.
 
 use super::{Caller, Handled, look_up};
+use crate::maps::MapKey;
 use crate::sessions::SessionKey;
 use crate::world::World;
 use glam::Vec2;
-use gridrealm_game::{Destination, Order};
+use gridrealm_game::{Destination, MapKind, Order};
 use gridrealm_shared::commands::Arguments;
 use gridrealm_shared::names;
 use gridrealm_spatial::coords::{HALF_MAP, in_bounds};
@@ -25,7 +26,7 @@ pub fn go(world: &mut World, caller: &Caller, mut arguments: Arguments) -> Handl
         arguments.skip();
     }
     let (spot, z) = (Vec2::new(arguments.required()?, arguments.required()?), arguments.optional()?);
-    let here = world.sessions.all[player].avatar.as_ref().map(|avatar| avatar.map);
+    let here = world.sessions.all[player].avatar.as_ref().map(|avatar| avatar.map.map);
     let map = arguments.optional()?.or(here).ok_or_else(|| arguments.usage())?;
     if !in_bounds(spot) {
         return Err(format!("x and y are between -{HALF_MAP:.0} and {HALF_MAP:.0}."));
@@ -34,7 +35,8 @@ pub fn go(world: &mut World, caller: &Caller, mut arguments: Arguments) -> Handl
 }
 
 fn teleport(world: &mut World, caller: &Caller, player: SessionKey, target: Destination) -> Handled {
-    if !world.maps.is_open(target.map) {
+    let has_copies = world.content.maps.get(&target.map).is_some_and(|map| map.layout.kind != MapKind::Open);
+    if !has_copies && !world.maps.is_open(MapKey::open(target.map)) {
         return Err(format!("There is no open map {}.", target.map));
     }
     world.order(caller, player, Order::Teleport(target))
@@ -79,5 +81,5 @@ pub fn look_up_places(world: &mut World, _: &Caller, arguments: Arguments) -> Ha
 }
 
 pub fn look_up_maps(world: &mut World, _: &Caller, arguments: Arguments) -> Handled {
-    look_up(arguments, world.content.maps.values().map(|map| (map.name.as_str(), format!("map {}", map.id))))
+    look_up(arguments, world.content.maps.values().map(|map| (map.layout.name.as_str(), format!("map {}", map.id))))
 }

@@ -6,20 +6,42 @@ mod timings;
 mod watchdog;
 mod workers;
 
-pub use timings::Summary;
+pub use timings::{Summary, Timings};
 pub use workers::Sabotage;
 
-use crate::content::Content;
 use crate::network::Network;
 use crate::sessions::SessionKey;
 use crate::settings::Settings;
 use crate::storage::{MapState, Store};
 use crate::world::Mailbox;
-use gridrealm_game::{Frames, GameTime, Input, Map, MapId, MapStats, Outbox};
+use gridrealm_content::Content;
+use gridrealm_game::{Frames, GameTime, Input, InstanceId, Map, MapId, MapKind, MapSetup, MapStats, Outbox};
 use rustc_hash::FxHashMap;
+use std::collections::VecDeque;
 use std::time::{Duration, Instant};
-use timings::Timings;
 use workers::{Job, Workers};
+
+/// One copy of a map.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct MapKey {
+    pub map: MapId,
+    pub instance: InstanceId,
+}
+
+impl MapKey {
+    pub fn open(map: MapId) -> Self {
+        Self { map, instance: 0 }
+    }
+}
+
+impl std::fmt::Display for MapKey {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self.instance {
+            0 => write!(f, "{}", self.map),
+            instance => write!(f, "{} (instance {instance})", self.map),
+        }
+    }
+}
 
 /// A map with the buffers that travel with it.
 pub struct Shard {
@@ -38,7 +60,7 @@ enum State {
 
 pub struct Slot {
     state: State,
-    /// Raised when the map is given up, so that whatever the old one still sends is ignored.
+    /// New whenever the map is loaded or given up, so that whatever the old one still sends is ignored.
     generation: u64,
     /// Fences the map's saved state.
     epoch: u64,
@@ -59,22 +81,22 @@ pub struct Slot {
 }
 
 impl Slot {
-    fn new(state: State, now: Instant) -> Self {
+    fn new(state: State, generation: u64, timings: Timings) -> Self {
         Self {
             state,
-            generation: 0,
+            generation,
             epoch: 0,
             inbox: Vec::new(),
             next_tick: 1,
             finished_tick: 0,
             frames: Some(Frames::default()),
             due: None,
-            last_update: now,
+            last_update: Instant::now(),
             waiters: Vec::new(),
             failures: Vec::new(),
             sabotage: Sabotage::default(),
             stats: MapStats::default(),
-            timings: Timings::default(),
+            timings,
         }
     }
 
@@ -99,19 +121,23 @@ impl Slot {
 /// Names the tick that will handle an input.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Receipt {
-    pub map: MapId,
+    pub map: MapKey,
+    generation: u64,
     tick: u64,
 }
 
 pub struct Maps {
-    slots: FxHashMap<MapId, Slot>,
+    slots: FxHashMap<MapKey, Slot>,
+    last_generation: u64,
+    /// Those that were logged lately.
+    script_failures: VecDeque<(Instant, String)>,
     workers: Workers,
     interval: Duration,
     /// All maps fall due on the same beats, so that one sweep of the sockets serves them all.
     next_beat: Instant,
     /// Until then, due maps wait for the sweep.
     sweep_deadline: Instant,
-    due: Vec<MapId>,
+    due: Vec<MapKey>,
     /// The game time at an instant, from which all later game time follows.
     origin: (GameTime, Instant),
 }
@@ -126,6 +152,8 @@ impl Maps {
         let now = Instant::now();
         let mut maps = Self {
             slots: FxHashMap::default(),
+            last_generation: 0,
+            script_failures: VecDeque::new(),
             workers: Workers::start(settings, mailbox)?,
             interval: settings.tick,
             next_beat: now,
@@ -133,60 +161,99 @@ impl Maps {
             due: Vec::new(),
             origin: (GameTime::default() + gridrealm_shared::unix_time(), now),
         };
+        let open_world =
+            content.maps.values().filter(|map| map.layout.kind == MapKind::Open).map(|map| MapKey::open(map.id));
         let claims: Vec<_> =
-            content.maps.values().map(|it| (it, it.source.as_ref().map(|_| store.claim_map(it.id)))).collect();
-        for (definition, claim) in claims {
-            let state = claim.as_ref().map_or_else(|&cause| State::Closed(cause.clone()), |_| State::Rebuilding);
-            maps.slots.insert(definition.id, Slot::new(state, now));
-            if let Ok(claim) = claim {
-                maps.build(content, definition.id, claim.await?);
-            }
+            open_world.filter(|&key| maps.add_slot(content, key)).map(|key| (key, store.claim_map(key))).collect();
+        for (key, claim) in claims {
+            maps.build(content, key, claim.await?);
         }
         Ok(maps)
     }
 
-    fn build(&mut self, content: &Content, id: MapId, saved: MapState) {
-        let now = Instant::now();
-        let map = Map::new(content.maps[&id].setup(saved.respawns, self.origin.0 + (now - self.origin.1)));
-        let slot = self.slot(id);
+    fn next_generation(&mut self) -> u64 {
+        self.last_generation += 1;
+        self.last_generation
+    }
+
+    /// False if the map's files cannot be read, which leaves it closed.
+    fn add_slot(&mut self, content: &Content, key: MapKey) -> bool {
+        let source = &content.maps[&key.map].source;
+        let state = source.as_ref().map_or_else(|cause| State::Closed(cause.clone()), |_| State::Rebuilding);
+        let slot = Slot::new(state, self.next_generation(), Timings::new(key.instance != 0));
+        self.slots.insert(key, slot);
+        source.is_ok()
+    }
+
+    /// A new copy, which has nothing saved to wait for.
+    pub fn create(&mut self, content: &Content, key: MapKey) {
+        if self.add_slot(content, key) {
+            self.build(content, key, MapState::default());
+        }
+    }
+
+    fn build(&mut self, content: &Content, key: MapKey, MapState { epoch, respawns, variables }: MapState) {
+        let (now, definition) = (Instant::now(), &content.maps[&key.map]);
+        let map = Map::new(MapSetup {
+            id: key.map,
+            instance: key.instance,
+            ground: definition.ground(),
+            range_index: definition.range_index,
+            edition: content.edition(key.map),
+            respawns,
+            variables,
+            seed: fastrand::u64(..),
+            now: self.origin.0 + (now - self.origin.1),
+        });
+        let slot = self.slot(key);
         slot.state = State::Home(Box::new(Shard { map, inbox: Vec::new(), outbox: Outbox::default() }));
-        (slot.epoch, slot.last_update) = (saved.epoch, now);
+        (slot.epoch, slot.last_update) = (epoch, now);
     }
 
-    /// For an id that is known to be a map's.
-    fn slot(&mut self, id: MapId) -> &mut Slot {
-        self.slots.get_mut(&id).expect("maps are never removed")
+    /// For a map that is known to be loaded.
+    fn slot(&mut self, key: MapKey) -> &mut Slot {
+        self.slots.get_mut(&key).expect("the map is loaded")
     }
 
-    pub fn get(&self, id: MapId) -> Option<&Slot> {
-        self.slots.get(&id)
+    pub fn get(&self, key: MapKey) -> Option<&Slot> {
+        self.slots.get(&key)
     }
 
-    pub fn get_mut(&mut self, id: MapId) -> Option<&mut Slot> {
-        self.slots.get_mut(&id)
+    pub fn keys(&self) -> impl Iterator<Item = MapKey> {
+        self.slots.keys().copied()
     }
 
-    pub fn is_open(&self, id: MapId) -> bool {
-        self.get(id).is_some_and(|slot| !matches!(slot.state, State::Closed(_)))
+    /// A map of the open world has one.
+    pub fn copies(&self, map: MapId) -> impl Iterator<Item = &Slot> {
+        self.slots.iter().filter(move |(key, _)| key.map == map).map(|(_, slot)| slot)
+    }
+
+    pub fn copies_mut(&mut self, map: MapId) -> impl Iterator<Item = &mut Slot> {
+        self.slots.iter_mut().filter(move |(key, _)| key.map == map).map(|(_, slot)| slot)
+    }
+
+    pub fn is_open(&self, key: MapKey) -> bool {
+        self.get(key).is_some_and(|slot| !matches!(slot.state, State::Closed(_)))
     }
 
     /// For a map that is open.
-    pub fn push(&mut self, map: MapId, input: Input) -> Receipt {
+    pub fn push(&mut self, map: MapKey, input: Input) -> Receipt {
         let slot = self.slot(map);
         slot.inbox.push(input);
-        Receipt { map, tick: slot.next_tick }
+        Receipt { map, generation: slot.generation, tick: slot.next_tick }
     }
 
+    /// Or never will.
     pub fn has_handled(&self, receipt: Receipt) -> bool {
-        self.slots[&receipt.map].finished_tick >= receipt.tick
+        self.get(receipt.map)
+            .is_none_or(|slot| slot.generation != receipt.generation || slot.finished_tick >= receipt.tick)
     }
 
-    /// Changes when the map is given up.
-    pub fn generation(&self, map: MapId) -> u64 {
-        self.slots[&map].generation
+    pub fn has_failed_since(&self, receipt: Receipt) -> bool {
+        self.get(receipt.map).is_some_and(|slot| slot.generation != receipt.generation)
     }
 
-    pub fn wake_when_home(&mut self, map: MapId, session: SessionKey) {
+    pub fn wake_when_home(&mut self, map: MapKey, session: SessionKey) {
         self.slot(map).waiters.push(session);
     }
 
@@ -223,7 +290,7 @@ impl Maps {
 }
 
 /// False if the map is still due.
-fn start_if_ready(id: MapId, slot: &mut Slot, workers: &Workers, now: Instant) -> bool {
+fn start_if_ready(key: MapKey, slot: &mut Slot, workers: &Workers, now: Instant) -> bool {
     let Some(due) = slot.due else { return true };
     if !matches!(slot.state, State::Home(_)) {
         return false;
@@ -234,6 +301,6 @@ fn start_if_ready(id: MapId, slot: &mut Slot, workers: &Workers, now: Instant) -
     std::mem::swap(&mut shard.inbox, &mut slot.inbox);
     let diff = now.saturating_duration_since(slot.last_update);
     (slot.due, slot.last_update, slot.next_tick) = (None, now.max(slot.last_update), slot.next_tick + 1);
-    workers.run(Job { id, generation: slot.generation, shard, diff, due, sabotage: slot.sabotage });
+    workers.run(Job { key, generation: slot.generation, shard, diff, due, sabotage: slot.sabotage });
     true
 }

@@ -1,9 +1,9 @@
 //! Names a map or a main loop that is stuck. It counts its own rounds rather than time, so a process that
 //! was suspended is not taken for stuck.
 
+use super::MapKey;
 use crate::world::Mailbox;
 use dashmap::DashMap;
-use gridrealm_game::MapId;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
@@ -12,7 +12,7 @@ use tracing::error;
 #[derive(Default)]
 pub struct Watchdog {
     /// The rounds seen of each update that is running, by map and generation.
-    updates: DashMap<(MapId, u64), u64>,
+    updates: DashMap<(MapKey, u64), u64>,
     main_loop_rounds: AtomicU64,
     main_loop_has_ended: AtomicBool,
 }
@@ -39,7 +39,7 @@ impl Watchdog {
         Ok(watchdog)
     }
 
-    pub fn watch<T>(&self, map: (MapId, u64), update: impl FnOnce() -> T) -> T {
+    pub fn watch<T>(&self, map: (MapKey, u64), update: impl FnOnce() -> T) -> T {
         self.updates.insert(map, 0);
         let result = update();
         self.updates.remove(&map);

@@ -1,11 +1,10 @@
 //! The rayon pool on which maps update.
 
-use super::Shard;
 use super::watchdog::Watchdog;
+use super::{MapKey, Shard};
 use crate::settings::Settings;
 use crate::world::Mailbox;
 use crossbeam::queue::SegQueue;
-use gridrealm_game::MapId;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -26,7 +25,7 @@ impl Sabotage {
 }
 
 pub struct Job {
-    pub id: MapId,
+    pub key: MapKey,
     pub generation: u64,
     pub shard: Box<Shard>,
     pub diff: Duration,
@@ -65,7 +64,7 @@ impl Workers {
         let (jobs, watchdog, mailbox) = (self.jobs.clone(), self.watchdog.clone(), self.mailbox.clone());
         self.pool.spawn(move || {
             let Some(mut job) = jobs.pop() else { return };
-            let (id, generation, started) = (job.id, job.generation, Instant::now());
+            let (id, generation, started) = (job.key, job.generation, Instant::now());
             let finished = watchdog.watch((id, generation), || {
                 catch_unwind(AssertUnwindSafe(move || {
                     update(&mut job);

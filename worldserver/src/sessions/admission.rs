@@ -16,7 +16,7 @@ impl World {
         self.admit_from_queue();
     }
 
-    pub(super) fn admit_from_queue(&mut self) {
+    pub fn admit_from_queue(&mut self) {
         let limit = self.settings.realm.player_limit as usize;
         while (limit == 0 || self.sessions.admitted() < limit)
             && let Some(key) = self.sessions.login_queue.pop_front()

@@ -37,7 +37,16 @@ impl World {
         match chat.channel() {
             channel @ (Channel::Say | Channel::Yell) => self.send_to_map(key, Action::Say(channel, chat.text.into())),
             Channel::Whisper => self.whisper(key, chat)?,
-            _ => return Err(Refusal::new(Reason::Invalid, "the channel is say, yell or whisper")),
+            Channel::Group => {
+                let (speaker, from) = self.character_of(key)?;
+                self.group_of(speaker)?;
+                let line = ChatLine { channel: chat.channel, text: chat.text, from, to: String::new() };
+                self.groups
+                    .party_of(speaker)
+                    .into_iter()
+                    .for_each(|it| self.tell_character(it, Kind::ChatLine(line.clone())));
+            }
+            _ => return Err(Refusal::new(Reason::Invalid, "the channel is say, yell, whisper or group")),
         }
         Ok(())
     }

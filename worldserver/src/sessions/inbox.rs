@@ -8,7 +8,7 @@ use crate::opcodes::{self, State};
 use crate::world::World;
 use gridrealm_game::{Action, CharacterId, ClientId, Input};
 use gridrealm_proto::client_message::Kind;
-use gridrealm_proto::{Reason, Refusal};
+use gridrealm_proto::{Done, Reason, Refusal, server_message};
 
 /// What one session may have waiting here, and in one tick's inbox. A minute of moves behind a stuck map fits.
 const MAX_WAITING: usize = 1024;
@@ -85,6 +85,8 @@ impl World {
         let outcome = match pending {
             Pending::Packet(packet) => self.handle_packet(key, packet),
             Pending::Action(action) => return self.send_to_map(key, action),
+            Pending::ForCharacter(id, _) if self.sessions.by_character.get(&id) != Some(&key) => return,
+            Pending::ForCharacter(_, action) => return self.send_to_map(key, action),
             Pending::Attach => return self.send_to_map(key, Action::Attach(self.sessions.all[key].viewer())),
             Pending::Step(step) => return step(self, key),
         };
@@ -107,15 +109,39 @@ impl World {
             Kind::UseObject(object) => self.send_to_map(key, Action::Use(object.entity)),
             Kind::PathRequest(request) => self.send_to_map(key, Action::SendPath(request)),
             Kind::GroundRequest(_) => self.send_to_map(key, Action::SendGround),
+            Kind::Attack(attack) => self.send_to_map(key, Action::Attack(attack.entity)),
+            Kind::Cast(cast) => self.send_to_map(key, Action::Cast(cast)),
+            Kind::CancelCast(_) => self.send_to_map(key, Action::CancelCast),
+            Kind::CancelAura(cancel) => self.send_to_map(key, Action::CancelAura(cancel.aura)),
+            Kind::Train(train) => self.send_to_map(key, Action::Train(train)),
+            Kind::PetCommand(command) => self.send_to_map(key, Action::CommandPet(command)),
+            Kind::Release(_) => self.send_to_map(key, Action::Release),
+            Kind::Revive(revive) => self.send_to_map(key, Action::Revive(revive.way())),
+            Kind::Custom(custom) => self.send_to_map(key, Action::Custom(Box::new(custom))),
+            Kind::GroupRequest(request) => self.handle_group_request(key, &request).map(|()| self.confirm(key))?,
+            Kind::ResetInstances(_) => self.reset_dungeons(key).map(|()| self.confirm(key))?,
+            Kind::QueueForBattle(queue) => self.queue_for_battle(key, queue.map).map(|()| self.confirm(key))?,
+            Kind::CatalogRequest(_) => self.tell(key, server_message::Kind::Catalog(self.content.catalog_message())),
             Kind::Chat(chat) => self.chat(key, chat)?,
             Kind::ListCharacters(_) => self.list_characters(key),
-            Kind::CreateCharacter(create) => self.create_character(key, &create.name)?,
+            Kind::CreateCharacter(create) => self.create_character(key, &create)?,
             Kind::DeleteCharacter(delete) => self.delete_character(key, delete),
             Kind::EnterWorld(enter) => self.enter_world(key, enter),
             Kind::Logout(_) => self.log_out(key),
             Kind::Hello(_) | Kind::Ping(_) => unreachable!("the network thread handles these"),
         }
         Ok(())
+    }
+
+    fn confirm(&mut self, key: SessionKey) {
+        self.tell(key, server_message::Kind::Done(Done {}));
+    }
+
+    /// In its turn. Does nothing if the character is not in the world.
+    pub fn act_for(&mut self, character: CharacterId, action: Action) {
+        if let Some(&key) = self.sessions.by_character.get(&character) {
+            self.enqueue(key, Pending::ForCharacter(character, action));
+        }
     }
 
     /// Does nothing unless the session has a character on a map.
@@ -131,6 +157,9 @@ impl World {
     pub fn action_returned(&mut self, character: CharacterId, action: Action) {
         if let Action::Order(number, _) = action {
             return self.order_missed(number);
+        }
+        if let Action::SendBack = action {
+            return;
         }
         let Some(&key) = self.sessions.by_character.get(&character) else { return };
         self.sessions.all[key].queue.take_back(action);

@@ -3,7 +3,7 @@
 use super::SessionKey;
 use crate::opcodes::{self, Class};
 use crate::world::World;
-use gridrealm_game::Action;
+use gridrealm_game::{Action, CharacterId};
 use gridrealm_proto::client_message::Kind;
 use std::collections::VecDeque;
 
@@ -13,6 +13,8 @@ type Step = Box<dyn FnOnce(&mut World, SessionKey)>;
 pub enum Pending {
     Packet(Kind),
     Action(Action),
+    /// Dropped if the session has another character by then.
+    ForCharacter(CharacterId, Action),
     /// Gives the view to whichever client has it when this runs, so no reordering can leave it with an old one.
     Attach,
     Step(Step),
@@ -22,7 +24,7 @@ impl Pending {
     pub fn is_for_map(&self) -> bool {
         match self {
             Self::Packet(packet) => opcodes::rule(packet).class == Class::Map,
-            Self::Action(_) | Self::Attach => true,
+            Self::Action(_) | Self::ForCharacter(..) | Self::Attach => true,
             Self::Step(_) => false,
         }
     }

@@ -3,17 +3,18 @@
 mod admission;
 mod characters;
 mod chat;
+mod gains;
 mod inbox;
 mod line;
 mod login;
 mod standing;
 mod travel;
 
-use crate::maps::Receipt;
+use crate::maps::{MapKey, Receipt};
 use crate::network::NetworkEvent;
 use crate::world::World;
-use gridrealm_game::{CharacterId, ClientId, MapId};
-use gridrealm_proto::{Refusal, client_message, server_message};
+use gridrealm_game::{CharacterId, ClientId};
+use gridrealm_proto::{Reason, Refusal, client_message, server_message};
 use gridrealm_shared::accounts::Level;
 use gridrealm_shared::names;
 use gridrealm_shared::rate::Bucket;
@@ -51,6 +52,11 @@ impl Session {
         self.client.filter(|_| self.playing)
     }
 
+    /// Whether nothing of it is waiting.
+    pub fn is_idle(&self) -> bool {
+        !self.busy && self.queue.is_empty()
+    }
+
     /// Whether one of that level may know that this player is here.
     pub fn is_known_to(&self, seeker: Level) -> bool {
         self.avatar.as_ref().is_some_and(|avatar| !avatar.hidden || seeker >= self.details.level)
@@ -78,7 +84,7 @@ pub struct Details {
 /// The session's character, from its loading until it has left its map.
 pub struct Avatar {
     pub id: CharacterId,
-    pub map: MapId,
+    pub map: MapKey,
     /// False while it is on its way to `map`.
     pub has_arrived: bool,
     /// Whether its route already ends with the bind and start points.
@@ -112,6 +118,7 @@ pub struct Sessions {
     /// In order of time. An entry counts only if the session still has that `grace_ends`.
     grace_periods: VecDeque<(Instant, SessionKey)>,
     woken: Vec<SessionKey>,
+    gains: gains::Gains,
 }
 
 impl Sessions {
@@ -132,7 +139,7 @@ impl Sessions {
     }
 
     /// The map of each character that is on one.
-    pub fn on_maps(&self) -> impl Iterator<Item = MapId> {
+    pub fn on_maps(&self) -> impl Iterator<Item = MapKey> {
         self.avatars().filter(|avatar| avatar.has_arrived).map(|avatar| avatar.map)
     }
 
@@ -149,12 +156,16 @@ impl Sessions {
         self.all[key].avatar = Some(avatar);
     }
 
+    pub fn avatar(&self, character: CharacterId) -> Option<&Avatar> {
+        self.all[*self.by_character.get(&character)?].avatar.as_ref()
+    }
+
     fn avatar_mut(&mut self, character: CharacterId) -> Option<(SessionKey, &mut Avatar)> {
         let key = *self.by_character.get(&character)?;
         Some((key, self.all[key].avatar.as_mut()?))
     }
 
-    pub fn drop_avatar(&mut self, character: CharacterId) {
+    fn remove_avatar(&mut self, character: CharacterId) {
         let Some(key) = self.by_character.remove(&character) else { return };
         if let Some(avatar) = self.all[key].avatar.take() {
             self.by_name.remove(&names::key(&avatar.name));
@@ -197,7 +208,29 @@ impl World {
         }
     }
 
-    fn tell(&mut self, key: SessionKey, message: server_message::Kind) {
+    pub fn drop_avatar(&mut self, character: CharacterId) {
+        self.sessions.remove_avatar(character);
+        self.groups.note_state(character, None);
+    }
+
+    /// Its id and name.
+    pub fn character_of(&self, key: SessionKey) -> Result<(CharacterId, String), Refusal> {
+        let avatar = self.sessions.all[key].avatar.as_ref();
+        avatar
+            .map(|it| (it.id, it.name.to_string()))
+            .ok_or_else(|| Refusal::new(Reason::WrongState, "enter the world first"))
+    }
+
+    /// Does nothing unless a client is playing it.
+    pub fn tell_character(&mut self, character: CharacterId, message: server_message::Kind) {
+        if let Some(client) =
+            self.sessions.by_character.get(&character).and_then(|&key| self.sessions.all[key].viewer())
+        {
+            self.network.send(client, message);
+        }
+    }
+
+    pub fn tell(&mut self, key: SessionKey, message: server_message::Kind) {
         if let Some(client) = self.sessions.all[key].client {
             self.network.send(client, message);
         }

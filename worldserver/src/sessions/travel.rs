@@ -1,8 +1,9 @@
 //! A character's way into the world, from map to map, and out again.
 
 use super::{Avatar, Pending, SessionKey};
+use crate::maps::MapKey;
 use crate::world::World;
-use gridrealm_game::{CharacterId, Destination, Input, MapId, Traveller};
+use gridrealm_game::{Character, CharacterId, Destination, Input, MapKind, Traveller};
 use gridrealm_proto::server_message::Kind;
 use gridrealm_proto::{EnterWorld, LoggedOut, Reason, Refusal, client_message};
 use tracing::{error, info};
@@ -32,6 +33,7 @@ impl World {
     /// Gives the client a fresh view through the character that is already in the world.
     pub(super) fn take_control(&mut self, key: SessionKey) {
         self.start_playing(key);
+        self.sessions.all[key].avatar.iter().for_each(|avatar| self.groups.retell(avatar.id));
         self.sessions.all[key].queue.push_front(Pending::Attach);
         self.sessions.woken.push(key);
     }
@@ -46,7 +48,15 @@ impl World {
                 let (name, hidden, epoch) = (character.name.as_str().into(), character.hidden, character.epoch);
                 world.sessions.add_avatar(
                     key,
-                    Avatar { id, name, hidden, epoch, map: 0, has_arrived: false, has_fallen_back: false },
+                    Avatar {
+                        id,
+                        name,
+                        hidden,
+                        epoch,
+                        map: MapKey::default(),
+                        has_arrived: false,
+                        has_fallen_back: false,
+                    },
                 );
                 world.send_on(Box::new(Traveller::new(character)));
             }
@@ -65,35 +75,49 @@ impl World {
         }
     }
 
-    /// Hands a traveller to the map of its next stop. When its route runs out, the bind point and then the
-    /// start points follow.
+    /// Hands a traveller to the map of its next stop.
     pub fn send_on(&mut self, mut traveller: Box<Traveller>) {
         let id = traveller.character.id;
         let Some((key, avatar)) = self.sessions.avatar_mut(id) else { return };
+        let mut has_fallen_back = avatar.has_fallen_back;
         let map = loop {
-            match traveller.route.front() {
-                Some(stop) if self.maps.is_open(stop.map) => break stop.map,
-                Some(_) => traveller.skip_destination(),
-                None if !std::mem::replace(&mut avatar.has_fallen_back, true) => {
-                    traveller.route.extend(traveller.character.bind.map(Destination::from));
-                    traveller.route.extend(self.content.start_destinations());
+            match traveller.route.front().map(|stop| self.copy_for(key, id, stop)) {
+                Some(Ok(map)) => break map,
+                Some(Err(cause)) => traveller.skip_destination(&cause),
+                None if !std::mem::replace(&mut has_fallen_back, true) => {
+                    traveller.route = self.fallbacks(&traveller.character).into()
                 }
                 None => {
-                    error!(target: "maps", "{} has nowhere to stand, not even a start point", avatar.name);
+                    error!(target: "maps", "{} has nowhere to stand, not even a start point", traveller.character.name);
                     return self.turn_back(id, "no map that this character could enter is open");
                 }
             }
         };
-        (avatar.map, avatar.has_arrived) = (map, false);
-        let session = &self.sessions.all[key];
+        traveller.route[0].instance = Some(map.instance);
+        let team = self.team_in(map.instance, id);
+        let session = &mut self.sessions.all[key];
+        session
+            .avatar
+            .iter_mut()
+            .for_each(|it| (it.map, it.has_arrived, it.has_fallen_back) = (map, false, has_fallen_back));
         (traveller.client, traveller.gm_level) = (session.viewer(), session.details.level as u8);
+        (traveller.group, traveller.team) = (self.groups.of(id), team);
         self.maps.push(map, Input::Arrive(traveller));
+    }
+
+    /// For when a route runs out: where the character came into an instance from, its bind point, and the start points.
+    fn fallbacks(&self, Character { location, bind, state, .. }: &Character) -> Vec<Destination> {
+        let copy = location.filter(|location| location.instance != 0);
+        let is_battle =
+            |map| self.content.maps.get(&map).is_some_and(|it| matches!(it.layout.kind, MapKind::Battleground(_)));
+        let known = [copy.filter(|it| is_battle(it.map)).and(state.before_battle), copy.and(state.return_to), *bind];
+        known.into_iter().flatten().map(Destination::from).chain(self.content.start_destinations()).collect()
     }
 
     /// Ends a journey that cannot go on. The character keeps the place where it was last saved.
     pub fn turn_back(&mut self, character: CharacterId, cause: &str) {
         if let Some((key, _)) = self.sessions.avatar_mut(character) {
-            self.sessions.drop_avatar(character);
+            self.drop_avatar(character);
             self.return_to_list(key, Refusal::new(Reason::Unavailable, cause), true);
         }
     }
@@ -132,11 +156,11 @@ impl World {
     }
 
     /// The map is gone, and with it the characters that were on it or bound for it.
-    pub fn reenter_players_of(&mut self, map: MapId) {
+    pub fn reenter_players_of(&mut self, map: MapKey) {
         for id in self.sessions.avatars().filter(|avatar| avatar.map == map).map(|avatar| avatar.id).collect::<Vec<_>>()
         {
             let key = self.sessions.by_character[&id];
-            self.sessions.drop_avatar(id);
+            self.drop_avatar(id);
             self.sessions.all[key].queue.push_front(Self::reload(id));
         }
     }

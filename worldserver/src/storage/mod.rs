@@ -1,12 +1,17 @@
 //! The ordered stream of changes to the `characters` database. Loads go through it too, so none can
 //! overtake a save.
 
+mod maps;
 mod queries;
 mod writer;
 
-use crate::content::InjectedDelay;
+pub use maps::{MapState, load_groups_and_dungeons};
+
+use crate::instances::Binding;
+use crate::maps::MapKey;
 use crate::world::Mailbox;
-use gridrealm_game::{Character, CharacterId, GameTime, MapId, SpawnId};
+use gridrealm_content::InjectedDelay;
+use gridrealm_game::{Character, CharacterId, GameTime, GroupId, InstanceId, SpawnId, Variables};
 use gridrealm_proto::{CharacterSummary, Reason, Refusal};
 use gridrealm_shared::database::Pool;
 use parking_lot::Mutex;
@@ -20,34 +25,52 @@ const MAX_WAITING_REQUESTS: usize = 100_000;
 
 pub enum Save {
     Character(Box<Character>),
-    Respawn { map: MapId, epoch: u64, spawn: SpawnId, at: Option<GameTime> },
+    /// With the map's epoch.
+    Map(MapKey, u64, MapSave),
+    /// No members ends it.
+    Group(GroupId, Vec<CharacterId>),
+    Binding(InstanceId, Binding),
+    /// Removes a dungeon's binding and all that it has saved.
+    Reset(MapKey),
+}
+
+pub enum MapSave {
+    Respawn(SpawnId, Option<GameTime>),
+    Variables(Variables),
 }
 
 /// Whose save it is, and in which epoch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Owner {
     Character(CharacterId, u64),
-    Map(MapId, u64),
+    Map(MapKey, u64),
+}
+
+/// A save replaces a waiting one with the same key, so an outage cannot grow the queue past one per thing.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum SaveKey {
+    Owned(Owner, Option<SpawnId>),
+    Group(GroupId),
+    Binding(InstanceId),
+    Reset(MapKey),
 }
 
 impl Save {
-    /// A save replaces a waiting one with the same key, so an outage cannot grow the queue past one per thing.
-    fn key(&self) -> (Owner, SpawnId) {
-        match self {
-            Self::Character(character) => (Owner::Character(character.id, character.epoch), 0),
-            Self::Respawn { map, epoch, spawn, .. } => (Owner::Map(*map, *epoch), *spawn),
+    fn key(&self) -> SaveKey {
+        match *self {
+            Self::Character(ref character) => SaveKey::Owned(Owner::Character(character.id, character.epoch), None),
+            Self::Map(key, epoch, MapSave::Respawn(spawn, _)) => SaveKey::Owned(Owner::Map(key, epoch), Some(spawn)),
+            Self::Map(key, epoch, MapSave::Variables(_)) => SaveKey::Owned(Owner::Map(key, epoch), None),
+            Self::Group(id, _) => SaveKey::Group(id),
+            Self::Binding(id, _) => SaveKey::Binding(id),
+            Self::Reset(key) => SaveKey::Reset(key),
         }
     }
 }
 
-pub struct MapState {
-    pub epoch: u64,
-    pub respawns: Vec<(SpawnId, GameTime)>,
-}
-
 pub enum ListEdit {
     None,
-    Create { name: String, limit: usize },
+    Create { name: String, class: u32, faction: u32, limit: usize },
     Delete(CharacterId),
 }
 
@@ -57,7 +80,7 @@ type Reply<T> = oneshot::Sender<Result<T, Refusal>>;
 enum Request {
     Characters(i64, ListEdit, Reply<Vec<CharacterSummary>>),
     ClaimCharacter(i64, CharacterId, Reply<Character>),
-    ClaimMap(MapId, Reply<MapState>),
+    ClaimMap(MapKey, Reply<MapState>),
     Flush(Reply<()>),
 }
 
@@ -71,7 +94,7 @@ struct Queue {
     changes: Vec<Change>,
     /// The id of the newest change. Ids count up from 1.
     last_id: i64,
-    saves: FxHashMap<(Owner, SpawnId), usize>,
+    saves: FxHashMap<SaveKey, usize>,
     /// Saves that the writer has taken and not yet committed.
     being_written: usize,
     is_failing: bool,
@@ -106,27 +129,39 @@ impl Store {
     }
 
     pub fn save(&self, save: Save) {
+        self.save_together([save]);
+    }
+
+    /// They go into one commit.
+    pub fn save_together(&self, saves: impl IntoIterator<Item = Save>) {
         let queue = &mut *self.0.queue.lock();
-        queue.last_id += 1;
-        match queue.saves.entry(save.key()) {
-            Entry::Occupied(waiting) => queue.changes[*waiting.get()] = Change::Save(save),
-            Entry::Vacant(entry) => {
-                entry.insert(queue.changes.len());
-                queue.changes.push(Change::Save(save));
+        for save in saves {
+            queue.last_id += 1;
+            match queue.saves.entry(save.key()) {
+                Entry::Occupied(waiting) => queue.changes[*waiting.get()] = Change::Save(save),
+                Entry::Vacant(entry) => {
+                    entry.insert(queue.changes.len());
+                    queue.changes.push(Change::Save(save));
+                }
             }
+            self.0.has_changes.notify_one();
         }
-        self.0.has_changes.notify_one();
     }
 
     /// Takes its place in the stream now, not when the future is first polled.
     fn ask<T, F: FnOnce(Reply<T>) -> Request>(&self, request: F) -> Asked<T> {
+        let asked = self.ask_without_hurry(request);
+        self.0.has_request.notify_one();
+        asked
+    }
+
+    fn ask_without_hurry<T, F: FnOnce(Reply<T>) -> Request>(&self, request: F) -> Asked<T> {
         let (reply, answer) = oneshot::channel();
         let mut queue = self.0.queue.lock();
         if !queue.is_failing && queue.changes.len() - queue.saves.len() < MAX_WAITING_REQUESTS {
             queue.last_id += 1;
             queue.changes.push(Change::Request(request(reply)));
             self.0.has_changes.notify_one();
-            self.0.has_request.notify_one();
         }
         Asked(answer)
     }
@@ -141,13 +176,18 @@ impl Store {
         self.ask(|reply| Request::ClaimCharacter(account, id, reply))
     }
 
-    pub fn claim_map(&self, map: MapId) -> Asked<MapState> {
+    pub fn claim_map(&self, map: MapKey) -> Asked<MapState> {
         self.ask(|reply| Request::ClaimMap(map, reply))
     }
 
     /// Answers when everything before it is on disk.
     pub fn flush(&self) -> Asked<()> {
         self.ask(Request::Flush)
+    }
+
+    /// The same, but it lets more saves gather first.
+    pub fn next_commit(&self) -> Asked<()> {
+        self.ask_without_hurry(Request::Flush)
     }
 
     /// The saves that are not yet committed.

@@ -1,12 +1,12 @@
-//! The SQL of the `characters` database. The outer result is the database's; the inner one is the player's.
+//! The SQL for the stream and for characters. The outer result is the database's; the inner one is the player's.
 
-use super::{ListEdit, MapState};
+use super::ListEdit;
 use glam::Vec3;
-use gridrealm_game::{Character, CharacterId, GameTime, Location, MapId, SpawnId};
+use gridrealm_game::{Character, CharacterId, Location};
 use gridrealm_proto::{CharacterSummary, Reason, Refusal};
 use gridrealm_shared::{database, names, unix_seconds};
 use sqlx::any::AnyRow;
-use sqlx::{AnyConnection, AnyPool, Result, Row, query, query_as, query_scalar};
+use sqlx::{AnyConnection, AnyPool, Result, Row, query, query_scalar};
 
 /// Deleted characters of one account whose rows are kept.
 pub const KEPT_DELETIONS: usize = 50;
@@ -44,14 +44,16 @@ pub async fn edit_list(
 ) -> Result<Result<Vec<CharacterSummary>, Refusal>> {
     match edit {
         ListEdit::None => {}
-        ListEdit::Create { name, limit } => {
+        ListEdit::Create { name, class, faction, limit } => {
             if list(database, account).await?.len() >= limit {
                 return Ok(Err(Refusal::new(Reason::NotAllowed, format!("an account has at most {limit} characters"))));
             }
             let insert = query(
-                "INSERT INTO characters (id, account, name, name_key) SELECT COALESCE(MAX(id), 0) + 1, ?, ?, ? FROM characters",
+                "INSERT INTO characters (id, account, name, name_key, class, faction) \
+                 SELECT COALESCE(MAX(id), 0) + 1, ?, ?, ?, ?, ? FROM characters",
             );
-            match insert.bind(account).bind(&name).bind(names::key(&name)).execute(&mut *database).await {
+            let insert = insert.bind(account).bind(&name).bind(names::key(&name));
+            match insert.bind(i64::from(class)).bind(i64::from(faction)).execute(&mut *database).await {
                 Err(error) if database::is_duplicate(&error) => {
                     return Ok(Err(Refusal::new(Reason::NameTaken, format!("the name {name} is taken"))));
                 }
@@ -87,27 +89,40 @@ async fn forget_old_deletions(database: &mut AnyConnection, account: i64) -> Res
 }
 
 async fn list(database: &mut AnyConnection, account: i64) -> Result<Vec<CharacterSummary>> {
-    let rows =
-        query("SELECT id, name, level, map FROM characters WHERE account = ? AND deleted_at IS NULL ORDER BY id");
+    let rows = query(
+        "SELECT id, name, level, map, class, faction FROM characters WHERE account = ? AND deleted_at IS NULL ORDER BY id",
+    );
     let summary = |row: &AnyRow| CharacterSummary {
         id: number(row, "id") as u64,
         name: row.try_get("name").unwrap_or_default(),
         level: number(row, "level") as u32,
+        class: number(row, "class") as u32,
+        faction: number(row, "faction") as u32,
         map: row.try_get::<i64, _>("map").ok().map(|map| map as u32),
     };
     Ok(rows.bind(account).fetch_all(database).await?.iter().map(summary).collect())
 }
 
 /// SQLite lets an operator store anything in any column, and one such row must not stop the stream.
-fn number(row: &AnyRow, column: &str) -> i64 {
+pub fn number(row: &AnyRow, column: &str) -> i64 {
     row.try_get(column).unwrap_or_default()
 }
 
+/// NULL is the default.
+pub fn from_json<T: serde::de::DeserializeOwned + Default>(row: &AnyRow, column: &str) -> Result<T, String> {
+    let text = row.try_get::<Option<&str>, _>(column).map_err(|_| format!("{column} is not text"))?;
+    text.map_or(Ok(T::default()), serde_json::from_str).map_err(|error| format!("{column} is not valid: {error}"))
+}
+
+pub fn to_json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("its keys are strings")
+}
+
 /// A location is five columns from its map on. `None` if any is missing.
-fn location(row: &AnyRow, first: usize) -> Option<Location> {
+fn location(row: &AnyRow, first: usize, instance: u32) -> Option<Location> {
     let real = |offset: usize| row.try_get::<f64, _>(first + offset).ok().map(|value| value as f32);
     let map = row.try_get::<i64, _>(first).ok()?.try_into().ok()?;
-    Some(Location { map, point: Vec3::new(real(1)?, real(2)?, real(3)?), facing: real(4)? })
+    Some(Location { map, instance, point: Vec3::new(real(1)?, real(2)?, real(3)?), facing: real(4)? })
 }
 
 pub async fn claim_character(
@@ -121,25 +136,44 @@ pub async fn claim_character(
     }
     let row = query(
         "SELECT map, position_x, position_y, position_z, orientation, bind_map, bind_x, bind_y, bind_z, \
-         bind_orientation, epoch, name, level, hidden FROM characters WHERE id = ?",
+         bind_orientation, epoch, name, level, hidden, class, faction, experience, phasemask, instance, spells, variables, state \
+         FROM characters WHERE id = ?",
     );
     let row = row.bind(id as i64).fetch_one(database).await?;
-    Ok(Ok(Character {
-        id,
-        epoch: number(&row, "epoch") as u64,
-        name: row.try_get("name").unwrap_or_default(),
-        level: number(&row, "level") as u32,
-        hidden: number(&row, "hidden") != 0,
-        location: location(&row, 0),
-        bind: location(&row, 5),
+    // Loading it with less would lose the rest at its next save.
+    Ok(read_character(id, &row).map_err(|cause| {
+        tracing::error!(target: "sql", "character {id} cannot be loaded: in its row, {cause}");
+        Refusal::new(Reason::Unavailable, "this character's saved data is damaged; tell the operator")
     }))
+}
+
+fn read_character(id: CharacterId, row: &AnyRow) -> Result<Character, String> {
+    let count = |column| number(row, column).clamp(0, u32::MAX.into()) as u32;
+    Ok(Character {
+        id,
+        epoch: number(row, "epoch") as u64,
+        name: row.try_get("name").unwrap_or_default(),
+        class: count("class"),
+        faction: count("faction"),
+        level: count("level").min(1000),
+        experience: count("experience"),
+        unconfirmed_experience: 0,
+        hidden: number(row, "hidden") != 0,
+        phases: number(row, "phasemask") as u32,
+        location: location(row, 0, count("instance")),
+        bind: location(row, 5, 0),
+        spells: from_json(row, "spells")?,
+        variables: from_json(row, "variables")?,
+        state: from_json(row, "state")?,
+    })
 }
 
 /// False if the character has a newer owner.
 pub async fn save_character(database: &mut AnyConnection, character: &Character) -> Result<bool> {
     let mut update = query(
         "UPDATE characters SET map = ?, position_x = ?, position_y = ?, position_z = ?, orientation = ?, bind_map = ?, \
-         bind_x = ?, bind_y = ?, bind_z = ?, bind_orientation = ?, level = ?, hidden = ? WHERE id = ? AND epoch = ?",
+         bind_x = ?, bind_y = ?, bind_z = ?, bind_orientation = ?, level = ?, hidden = ?, faction = ?, experience = ?, \
+         phasemask = ?, instance = ?, spells = ?, variables = ?, state = ? WHERE id = ? AND epoch = ?",
     );
     for place in [character.location, character.bind] {
         update = update.bind(place.map(|place| i64::from(place.map)));
@@ -147,42 +181,10 @@ pub async fn save_character(database: &mut AnyConnection, character: &Character)
             update = update.bind(place.map(|place| f64::from(place.point.extend(place.facing)[index])));
         }
     }
-    let update = update.bind(i64::from(character.level)).bind(i64::from(character.hidden));
+    let Character { level, hidden, faction, experience, phases, location, .. } = *character;
+    let numbers = [level, hidden.into(), faction, experience, phases, location.map_or(0, |it| it.instance)];
+    let update = numbers.into_iter().fold(update, |update, number| update.bind(i64::from(number)));
+    let update =
+        update.bind(to_json(&character.spells)).bind(to_json(&character.variables)).bind(to_json(&character.state));
     Ok(update.bind(character.id as i64).bind(character.epoch as i64).execute(database).await?.rows_affected() == 1)
-}
-
-async fn map_epoch(database: &mut AnyConnection, map: MapId) -> Result<u64> {
-    let epoch = query_scalar("SELECT epoch FROM map_state WHERE map = ?").bind(i64::from(map));
-    Ok(epoch.fetch_optional(database).await?.map_or(0, |epoch: i64| epoch as u64))
-}
-
-pub async fn claim_map(database: &mut AnyConnection, map: MapId) -> Result<MapState> {
-    let epoch = map_epoch(database, map).await? + 1;
-    query("REPLACE INTO map_state (map, epoch) VALUES (?, ?)")
-        .bind(i64::from(map))
-        .bind(epoch as i64)
-        .execute(&mut *database)
-        .await?;
-    let rows = query_as("SELECT guid, respawn_at_ms FROM creature_respawn WHERE map = ?").bind(i64::from(map));
-    let respawn = |(guid, at): (i64, i64)| (guid as u64, GameTime::from_millis(at.max(0) as u64));
-    Ok(MapState { epoch, respawns: rows.fetch_all(database).await?.into_iter().map(respawn).collect() })
-}
-
-/// False if the map has a newer owner.
-pub async fn save_respawn(
-    database: &mut AnyConnection,
-    (map, epoch): (MapId, u64),
-    spawn: SpawnId,
-    at: Option<GameTime>,
-) -> Result<bool> {
-    if map_epoch(database, map).await? != epoch {
-        return Ok(false);
-    }
-    let write = match at {
-        Some(at) => {
-            query("REPLACE INTO creature_respawn (respawn_at_ms, map, guid) VALUES (?, ?, ?)").bind(at.millis() as i64)
-        }
-        None => query("DELETE FROM creature_respawn WHERE map = ? AND guid = ?"),
-    };
-    write.bind(i64::from(map)).bind(spawn as i64).execute(database).await.map(|_| true)
 }

@@ -6,13 +6,14 @@ async fn store_with_a_character() -> (tempfile::TempDir, Store, Character) {
     let folder = tempfile::tempdir().unwrap();
     let database = Database::sqlite(Kind::Characters, folder.path().join("c.sqlite")).open().await.unwrap();
     let store = Store::start(database, Mailbox::new().0, InjectedDelay::default()).await.unwrap();
-    let list = store.characters(1, ListEdit::Create { name: "Ann".into(), limit: 1 }).await.unwrap();
+    let list =
+        store.characters(1, ListEdit::Create { name: "Ann".into(), class: 1, faction: 0, limit: 1 }).await.unwrap();
     let character = store.claim_character(1, list[0].id).await.unwrap();
     (folder, store, character)
 }
 
 fn save_at(character: &Character, x: f32) -> Save {
-    let location = Some(Location { map: 7, point: glam::Vec3::new(x, 2.0, 3.0), facing: 1.0 });
+    let location = Some(Location { map: 7, instance: 0, point: glam::Vec3::new(x, 2.0, 3.0), facing: 1.0 });
     Save::Character(Box::new(Character { location, ..character.clone() }))
 }
 
@@ -34,11 +35,12 @@ async fn a_load_sees_the_saves_before_it_and_fences_off_those_after() {
 #[tokio::test]
 async fn a_map_built_earlier_cannot_write() {
     let (_folder, store, _) = store_with_a_character().await;
-    let (old, new) = (store.claim_map(7).await.unwrap().epoch, store.claim_map(7).await.unwrap().epoch);
+    let (old, new) =
+        (store.claim_map(MapKey::open(7)).await.unwrap().epoch, store.claim_map(MapKey::open(7)).await.unwrap().epoch);
     let at = GameTime::from_millis(5000);
-    store.save(Save::Respawn { map: 7, epoch: old, spawn: 1, at: Some(at) });
-    store.save(Save::Respawn { map: 7, epoch: new, spawn: 2, at: Some(at) });
-    assert_eq!(store.claim_map(7).await.unwrap().respawns, [(2, at)]);
+    store.save(Save::Map(MapKey::open(7), old, MapSave::Respawn(1, Some(at))));
+    store.save(Save::Map(MapKey::open(7), new, MapSave::Respawn(2, Some(at))));
+    assert_eq!(store.claim_map(MapKey::open(7)).await.unwrap().respawns, [(2, at)]);
 }
 
 #[tokio::test]
@@ -56,7 +58,8 @@ async fn a_batch_that_is_already_in_is_not_applied_again() {
 async fn deleted_characters_do_not_pile_up_and_ids_are_never_reused() {
     let (_folder, store, first) = store_with_a_character().await;
     for expected in first.id + 1..80 {
-        let list = store.characters(2, ListEdit::Create { name: "Bob".into(), limit: 1 }).await.unwrap();
+        let list =
+            store.characters(2, ListEdit::Create { name: "Bob".into(), class: 1, faction: 0, limit: 1 }).await.unwrap();
         assert_eq!(list[0].id, expected);
         store.characters(2, ListEdit::Delete(expected)).await.unwrap();
     }

@@ -1,7 +1,7 @@
 //! Commits whatever has gathered in the stream, as one synced transaction, again and again.
 
-use super::{Change, Owner, Reply, Request, Save, Stream, queries};
-use crate::content::InjectedDelay;
+use super::{Change, MapSave, Owner, Reply, Request, Save, SaveKey, Stream, maps, queries};
+use gridrealm_content::InjectedDelay;
 use gridrealm_proto::Refusal;
 use gridrealm_shared::logging::Repeats;
 use gridrealm_shared::rate::{Bucket, Rate};
@@ -21,6 +21,8 @@ const RETRY: Duration = Duration::from_millis(500);
 pub(super) struct Confirmations {
     replies: Vec<Box<dyn FnOnce() + Send>>,
     pub rejected: Vec<Owner>,
+    /// The map whose epoch was last found to be current.
+    checked: Option<Owner>,
 }
 
 pub async fn run(stream: Arc<Stream>, delay: InjectedDelay, rejected: impl Fn(Owner)) {
@@ -62,8 +64,9 @@ pub async fn run(stream: Arc<Stream>, delay: InjectedDelay, rejected: impl Fn(Ow
                 info!(target: "sql", "the characters database is back");
             }
         }
-        confirmations.replies.into_iter().for_each(|reply| reply());
+        // First, so that nothing of a rejected save is confirmed.
         confirmations.rejected.into_iter().for_each(&rejected);
+        confirmations.replies.into_iter().for_each(|reply| reply());
     }
 }
 
@@ -106,11 +109,28 @@ pub(super) async fn commit(stream: &Stream, changes: &mut Vec<Change>, last_id: 
 }
 
 async fn apply_save(database: &mut AnyConnection, save: &Save, confirmations: &mut Confirmations) -> sqlx::Result<()> {
-    let accepted = match save {
-        Save::Character(character) => queries::save_character(database, character).await?,
-        Save::Respawn { map, epoch, spawn, at } => queries::save_respawn(database, (*map, *epoch), *spawn, *at).await?,
-    };
-    confirmations.rejected.extend((!accepted).then(|| save.key().0));
+    let owner = if let SaveKey::Owned(owner, _) = save.key() { Some(owner) } else { None };
+    match save {
+        Save::Character(character) => {
+            let is_accepted = queries::save_character(database, character).await?;
+            confirmations.rejected.extend(owner.filter(|_| !is_accepted));
+        }
+        &Save::Map(key, epoch, _)
+            if confirmations.checked != owner && !maps::is_current(database, key, epoch).await? =>
+        {
+            confirmations.rejected.extend(owner)
+        }
+        &Save::Map(key, epoch, ref save) => {
+            confirmations.checked = owner;
+            match save {
+                &MapSave::Respawn(spawn, at) => maps::save_respawn(database, key, spawn, at).await?,
+                MapSave::Variables(variables) => maps::save_variables(database, key, epoch, variables).await?,
+            }
+        }
+        Save::Group(group, members) => maps::save_group(database, *group, members).await?,
+        Save::Binding(instance, binding) => maps::save_binding(database, *instance, binding).await?,
+        &Save::Reset(key) => maps::reset(database, key).await?,
+    }
     Ok(())
 }
 
@@ -118,13 +138,17 @@ async fn answer(database: &mut AnyConnection, request: Request, confirmations: &
     fn later<T: Send + 'static>(reply: Reply<T>, answer: Result<T, Refusal>) -> Box<dyn FnOnce() + Send> {
         Box::new(move || _ = reply.send(answer))
     }
-    confirmations.replies.push(match request {
+    let reply = match request {
         Request::Characters(account, edit, reply) => later(reply, queries::edit_list(database, account, edit).await?),
         Request::ClaimCharacter(account, id, reply) => {
             later(reply, queries::claim_character(database, account, id).await?)
         }
-        Request::ClaimMap(map, reply) => later(reply, Ok(queries::claim_map(database, map).await?)),
+        Request::ClaimMap(map, reply) => {
+            confirmations.checked = None;
+            later(reply, Ok(maps::claim_map(database, map).await?))
+        }
         Request::Flush(reply) => later(reply, Ok(())),
-    });
+    };
+    confirmations.replies.push(reply);
     Ok(())
 }

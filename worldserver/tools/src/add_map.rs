@@ -35,7 +35,10 @@ pub fn run(options: &Options) -> Result<()> {
         ensure!(ground.land(spot, z).is_some(), "one cannot stand at {}, {} on that map", spot.x, spot.y);
     }
     options.world.with_database(async |database| store(database, options).await)?;
-    println!("Map {} ({}) is in the world database. Restart the worldserver to serve it.", options.id, options.name);
+    println!(
+        "Map {} ({}) is in the world database. Reload or restart the worldserver to serve it.",
+        options.id, options.name
+    );
     Ok(())
 }
 

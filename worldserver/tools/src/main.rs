@@ -2,6 +2,7 @@
 
 mod add_map;
 mod build;
+mod check;
 mod inspect;
 mod query;
 mod render;
@@ -19,8 +20,10 @@ use std::process::ExitCode;
 enum Tool {
     /// Turn scenes and a height map, or a Tiled map, into a map's files
     Build(build::Options),
-    /// Add a map to a world database, or change it; the worldserver sees it at its next start
+    /// Add a map to a world database, or change it; the worldserver sees it at its next start or reload
     AddMap(add_map::Options),
+    /// Check the world database and the scripts, and name each fault
+    Check(world::WorldOptions),
     /// Draw a map from above: ground, walls, navmesh, spawns and a path
     Render(render::Options),
     /// Answer queries from standard input, one a line. A point is x y z, or x y on tiles, with tabs between
@@ -54,6 +57,7 @@ fn main() -> ExitCode {
     let result = match Tool::parse() {
         Tool::Build(options) => build::run(&options),
         Tool::AddMap(options) => add_map::run(&options),
+        Tool::Check(options) => check::run(&options),
         Tool::Render(options) => render::run(&options),
         Tool::Query(options) => query::run(&options),
         Tool::Inspect { file, json } => inspect::run(&file, json),

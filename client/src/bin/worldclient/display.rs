@@ -1,9 +1,9 @@
 //! What the terminal shows.
 
-use anyhow::Result;
-use gridrealm_client::proto::server_message::Kind;
+use anyhow::{Context, Result};
+use gridrealm_client::proto::field::Value;
 use gridrealm_client::proto::{
-    Channel, CharacterSummary, ChatLine, EntityKind, GroundKind, PathFound, RelocationCause,
+    Aura, Catalog, Channel, CharacterSummary, ChatLine, EntityKind, Field, GroundKind, GroupMember, PathFound,
 };
 use gridrealm_client::{Client, Known, Player};
 
@@ -46,17 +46,17 @@ pub fn by_distance(client: &mut Client) -> Result<Vec<(f32, Known)>> {
 
 pub fn look(client: &mut Client) -> Result<()> {
     whereabouts(client)?;
-    let others = by_distance(client)?;
-    for (yards, Known { name, level, kind, dead, open, position, .. }) in others.iter().take(LISTED) {
+    let (catalog, others) = (client.catalog()?, by_distance(client)?);
+    for (yards, known @ Known { name, level, kind, dead, open, position, .. }) in others.iter().take(LISTED) {
         let what = match kind {
             EntityKind::Object => format!("object{}", if *open { ", open" } else { "" }),
-            EntityKind::Player => format!("level {level:<3} player"),
+            EntityKind::Player if known.ghost => format!("level {level:<3} ghost"),
+            EntityKind::Player => format!("level {level:<3} {}", if *dead { "dead" } else { "player" }),
+            EntityKind::Corpse | EntityKind::Bones | EntityKind::Area => format!("{kind:?}").to_lowercase(),
             _ => format!("level {level:<3} {}", if *dead { "corpse" } else { "creature" }),
         };
-        println!(
-            "  {name:<18} {what:<19} at {:.1}, {:.1}, {:.1} ({yards:.0} yards)",
-            position.x, position.y, position.z
-        );
+        let place = format!("at {:.1}, {:.1}, {:.1} ({yards:.0} yards)", position.x, position.y, position.z);
+        println!("{}", format!("  {name:<18} {what:<19} {place} {}", condition(&catalog, known)).trim_end());
     }
     if others.len() > LISTED {
         println!("  and {} more", others.len() - LISTED);
@@ -88,23 +88,87 @@ pub fn chat(line: &ChatLine) -> String {
         Channel::Say => format!("{} says: {}", line.from, line.text),
         Channel::Yell => format!("{} yells: {}", line.from, line.text),
         Channel::Whisper => format!("{} whispers to {}: {}", line.from, line.to, line.text),
+        Channel::Group => format!("{} to the group: {}", line.from, line.text),
         Channel::System | Channel::Unspecified => format!("* {}", line.text),
     }
 }
 
-pub fn notice(message: &Kind) -> Option<String> {
-    Some(match message {
-        Kind::ChatLine(line) => chat(line),
-        Kind::EnteredMap(entered) => format!("You arrive in {}.", entered.map_name),
-        Kind::Relocated(relocated) => match relocated.cause() {
-            RelocationCause::Teleport => "You are teleported.".into(),
-            RelocationCause::TooFast => "The server put you back: too fast.".into(),
-            RelocationCause::OffGround => "The server put you back: you cannot be at that height.".into(),
-            _ => "The server put you back: the way is blocked.".into(),
-        },
-        Kind::AreaChanged(change) if !change.area.is_empty() => format!("You enter {}.", change.area),
-        Kind::Refusal(refusal) => format!("Refused: {refusal}"),
-        Kind::LoggedOut(_) => "You have left the world.".into(),
-        _ => return None,
-    })
+pub fn spell_name(catalog: &Catalog, id: u32) -> &str {
+    catalog.spells.iter().find(|spell| spell.id == id).map_or("a spell", |spell| &spell.name)
+}
+
+pub fn fields(fields: &[Field]) -> String {
+    let show = |Field { name, value }: &Field| match value {
+        Some(Value::Flag(it)) => format!("{name}={it}"),
+        Some(Value::Integer(it)) => format!("{name}={it}"),
+        Some(Value::Real(it)) => format!("{name}={it}"),
+        Some(Value::Text(it)) => format!("{name}={it:?}"),
+        None => name.clone(),
+    };
+    fields.iter().map(show).collect::<Vec<_>>().join(" ")
+}
+
+/// Its health, auras and fields.
+fn condition(catalog: &Catalog, it: &Known) -> String {
+    let aura = |aura: &Aura| {
+        let name = catalog.auras.iter().find(|it| it.id == aura.aura).map_or("an aura", |it| &it.name);
+        if aura.stacks > 1 { format!("{name} x{}", aura.stacks) } else { name.into() }
+    };
+    let health = (it.health > 0).then(|| format!("{}/{}", it.health, it.max_health));
+    let team = (it.team != 0).then(|| format!("team {}", it.team));
+    let parts = health.into_iter().chain(team).chain(it.auras.iter().map(aura)).chain([fields(&it.fields)]);
+    parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ")
+}
+
+pub fn sheet(client: &mut Client) -> Result<()> {
+    let (catalog, Player { entity, sheet, .. }) = (client.catalog()?, client.in_world()?.clone());
+    let own = client.view.get(entity).context("you are looking elsewhere")?;
+    let (class, power) =
+        catalog.classes.iter().find(|it| it.id == own.class).map_or(("", "power"), |it| (&it.name, &it.power));
+    println!("{}, level {} {class}, {}/{} experience", own.name, own.level, sheet.experience, sheet.next_level);
+    println!(
+        "  health {}; {power} {}{}",
+        condition(&catalog, own),
+        sheet.power,
+        if own.in_combat { "; in combat" } else { "" }
+    );
+    println!(
+        "  {}",
+        sheet
+            .stats
+            .iter()
+            .map(|(name, value)| format!("{name} {value:.1}"))
+            .collect::<Vec<_>>()
+            .join(", ")
+            .replace(".0", "")
+    );
+    Ok(())
+}
+
+pub fn spells(client: &mut Client) -> Result<()> {
+    let (catalog, sheet) = (client.catalog()?, &client.in_world()?.sheet);
+    for spell in catalog.spells.iter().filter(|spell| sheet.spells.iter().any(|known| known.spell == spell.id)) {
+        let (target, seconds) = (format!("{:?}", spell.target()).to_lowercase(), |millis| millis as f32 / 1e3);
+        let (cast, cooldown) = (seconds(spell.cast_ms + spell.channel_ms), seconds(spell.cooldown_ms));
+        println!(
+            "  {:<18} at {target:<7} range {:<3} cost {:<3} takes {cast} s, cooldown {cooldown} s",
+            spell.name, spell.range, spell.cost
+        );
+    }
+    Ok(())
+}
+
+pub fn group(members: &[GroupMember]) {
+    if members.is_empty() {
+        println!("You are in no group.");
+    }
+    for GroupMember { name, leader, state } in members {
+        let state = state.map_or("out of the world".into(), |it| {
+            format!(
+                "level {}, health {}/{}, on map {} near {}, {}",
+                it.level, it.health, it.max_health, it.map, it.x, it.y
+            )
+        });
+        println!("  {name}{}: {state}", if *leader { " (leader)" } else { "" });
+    }
 }

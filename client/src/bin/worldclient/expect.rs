@@ -32,14 +32,23 @@ fn holds(Seat { client, heard, .. }: &mut Seat, kind: &str, rest: &str) -> Resul
         return Ok(line.map(|index| heard.drain(..=index)).is_some());
     }
     let player = client.in_world()?.clone();
+    let catalog = client.catalog()?;
+    let own = client.view.get(player.entity);
     let any = |test: fn(&Known) -> bool| client.view.named(rest).any(test);
     Ok(match kind {
         "see" => any(|_| true),
         "gone" => !any(|_| true),
-        "alive" => any(|entity| !entity.dead),
+        "alive" => any(|entity| entity.health > 0),
         "dead" => any(|entity| entity.dead),
         "open" => any(|entity| entity.open),
         "closed" => any(|entity| !entity.open),
+        "level" => {
+            own.map(|own| own.level) == Some(rest.parse().with_context(|| format!("expected a level, not {rest:?}"))?)
+        }
+        "aura" => {
+            let mut named = catalog.auras.iter().filter(|aura| aura.name.to_lowercase() == rest.to_lowercase());
+            own.is_some_and(|own| named.any(|aura| own.stacks_of(aura.id) > 0))
+        }
         "area" => [&player.zone, &player.area].iter().any(|name| name.to_lowercase() == rest.to_lowercase()),
         "map" => player.map == rest.parse::<u32>().with_context(|| format!("expected a map's number, not {rest:?}"))?,
         "at" => point(rest).map(|(x, y, z)| {

@@ -1,12 +1,15 @@
 //! The terminal client, its scripts, and load bots.
 
+mod combat;
 mod display;
 mod expect;
+mod news;
 mod shell;
+mod social;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, Parser, Subcommand};
-use gridrealm_client::load::{Plan, Roaming, Swarm};
+use gridrealm_client::load::{Plan, Roaming, Swarm, Tactics};
 use gridrealm_client::{Login, Trust};
 use shell::Shell;
 use std::io::Read;
@@ -138,6 +141,7 @@ fn load(login: Login, options: LoadOptions) -> Result<()> {
     eprintln!("Logging in {} bots...", options.bots);
     let plan = Plan { login, bots: options.bots as usize, witnesses: options.witnesses, logins_at_once: 32, roaming };
     let mut swarm = Swarm::join(plan)?;
+    swarm.fight(Tactics::default());
     eprintln!("Walking for {} s...", options.seconds);
     let report = swarm.run(Duration::from_secs(options.seconds))?;
     println!("{}", serde_json::to_string(&report)?);

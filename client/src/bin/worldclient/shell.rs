@@ -1,9 +1,9 @@
 //! The commands of `play` and `script`.
 
-use crate::{display, expect};
+use crate::{display, expect, news};
 use anyhow::{Context, Result, anyhow, bail};
 use gridrealm_client::proto::hello::Proof;
-use gridrealm_client::proto::{Channel, ChatLine, server_message};
+use gridrealm_client::proto::{Channel, EntityKind};
 use gridrealm_client::{AuthClient, Client, Known, Login, Progress, Walk};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -20,12 +20,25 @@ walk X Y [Z]              Walk to a point, round what is in the way; Z picks a s
 path X Y [Z]              Show that way without walking it
 move X Y [Z]              Go straight, whatever is in the way; with Z, swim or fly
 jump [X Y]                Jump, towards a point
-use NAME                  Use the nearest object of that name, such as a door
+use NAME                  Use the nearest object of that name, such as a door, or talk to a creature
 say TEXT                  Also: yell TEXT, whisper NAME TEXT
 target NAME               Select the nearest of that name
+class NAME                The class of the characters that you create from now on. Also: faction NAME
+sheet                     Your level, health and stats. Also: spells
+attack [NAME]             Swing at it, or at what you selected. Also: stop, face [NAME], approach [NAME]
+fight [NAME]              Approach, attack, and stay with it until one of you is dead
+cast SPELL [at NAME|X Y]  Cast it and wait for its end; `begin` does not wait. Also: cancel AURA
+lessons [NAME]            What a trainer teaches. Also: learn SPELL [from NAME]
+pet attack NAME           Also: pet follow, pet dismiss
+release                   Become a ghost. Then: revive corpse|graveyard|offer
+invite NAME               Also: accept, decline, leave, kick NAME, promote NAME, group, party TEXT
+reset                     Reset your dungeons
+queue [BATTLEGROUND]      Also: unqueue, which leaves a battle too
+send NAME [KEY=VALUE ...] A custom message to the map's scripts
 .COMMAND                  A server command, such as .help
 wait SECONDS
-expect see|gone|alive|dead|open|closed NAME, expect hear TEXT, expect map ID, expect area NAME, expect at X Y [Z]
+expect see|gone|alive|dead|open|closed NAME, expect hear TEXT, expect map ID, expect area NAME, expect at X Y [Z],
+expect aura NAME, expect level N
                           Wait up to 10 s for it, and fail if it does not come
 expect error COMMAND      Fail unless that command fails
 quit";
@@ -36,12 +49,18 @@ pub struct Seat {
     /// What `expect hear` has not yet used.
     pub heard: VecDeque<String>,
     is_connected: bool,
+    pub selected: Option<u32>,
+    /// When the global cooldown ends.
+    pub ready_at: Instant,
 }
 
 pub struct Shell {
     login: Login,
     /// The last is the one that commands act on.
     seats: Vec<Seat>,
+    /// For new characters. Empty is the first.
+    class: String,
+    faction: String,
     pub has_quit: bool,
 }
 
@@ -61,22 +80,26 @@ pub fn point(text: &str) -> Result<(f32, f32, Option<f32>)> {
     }
 }
 
-fn nearest_named(client: &mut Client, name: &str) -> Result<Known> {
-    let nearest =
-        display::by_distance(client)?.into_iter().find(|(_, it)| it.name.to_lowercase() == name.to_lowercase());
-    Ok(nearest.with_context(|| format!("no {name:?} is in view"))?.1)
+/// One that is alive comes before a nearer one that is not, and the player itself last.
+pub fn nearest_named(client: &mut Client, name: &str) -> Result<Known> {
+    let (others, own) = (display::by_distance(client)?, client.in_world()?.entity);
+    let all = others.into_iter().map(|(_, it)| it).chain(client.view.get(own).cloned());
+    let nearest = all
+        .filter(|it| it.name.to_lowercase() == name.to_lowercase())
+        .min_by_key(|it| (it.kind == EntityKind::Bones, it.dead));
+    nearest.with_context(|| format!("no {name:?} is in view"))
 }
 
 impl Shell {
     pub fn new(login: Login) -> Self {
-        Self { login, seats: Vec::new(), has_quit: false }
+        Self { login, seats: Vec::new(), class: String::new(), faction: String::new(), has_quit: false }
     }
 
     pub fn seat(&mut self) -> Result<&mut Seat> {
         self.seats.last_mut().context("log in first: join NAME PASSWORD")
     }
 
-    fn client(&mut self) -> Result<&mut Client> {
+    pub fn client(&mut self) -> Result<&mut Client> {
         let seat = self.seat()?;
         anyhow::ensure!(seat.is_connected, "not connected; try `resume`, or log in again");
         Ok(&mut seat.client)
@@ -114,6 +137,16 @@ impl Shell {
                 })?;
             }
             "expect" => expect::run(self, rest)?,
+            "class" => self.class = rest.into(),
+            "faction" => self.faction = rest.into(),
+            "create" => self.create(rest).map(|_| println!("Created {rest}."))?,
+            "target" => {
+                let target = nearest_named(self.client()?, rest)?;
+                self.client()?.select(target.id)?;
+                self.seat()?.selected = Some(target.id);
+                println!("You select {}.", target.name);
+            }
+            other if self.run_combat(other, rest)? || self.run_social(other, rest)? => {}
             other => run_on_client(self.client(), other, rest)?,
         }
         self.catch_up()
@@ -127,14 +160,43 @@ impl Shell {
         client.wait_for_welcome(|place| println!("The realm is full. You are number {place} in the queue."))?;
         client.welcome.iter().for_each(|welcome| println!("{}", welcome.motd));
         self.seats.retain(|seat| seat.account != account.to_lowercase());
-        self.seats.push(Seat { account: account.to_lowercase(), client, heard: VecDeque::new(), is_connected: true });
+        self.seats.push(Seat {
+            account: account.to_lowercase(),
+            client,
+            heard: VecDeque::new(),
+            is_connected: true,
+            selected: None,
+            ready_at: Instant::now(),
+        });
         Ok(())
     }
 
     pub fn join(&mut self, name: &str, password: &str) -> Result<()> {
         self.log_in(name, password, true)?;
-        self.client()?.play(name)?;
+        let id = self.client()?.find_character(name)?.map_or_else(|| self.create(name), Ok)?;
+        self.client()?.enter(id)?;
         display::look(self.client()?)
+    }
+
+    fn create(&mut self, name: &str) -> Result<u64> {
+        let pick = |wanted: &str, all: Vec<(u32, &str)>| match all
+            .iter()
+            .find(|it| it.1.to_lowercase() == wanted.to_lowercase())
+        {
+            Some(&(id, _)) => Ok(id),
+            None if wanted.is_empty() => Ok(0),
+            None => Err(anyhow!(
+                "there is no {wanted:?}; choose from: {}",
+                all.iter().map(|it| it.1).collect::<Vec<_>>().join(", ")
+            )),
+        };
+        let catalog = self.client()?.catalog()?;
+        let class = pick(&self.class, catalog.classes.iter().map(|it| (it.id, &*it.name)).collect())?;
+        let faction = pick(
+            &self.faction,
+            catalog.factions.iter().filter(|it| it.playable).map(|it| (it.id, &*it.name)).collect(),
+        )?;
+        Ok(self.client()?.create_character_as(name, class, faction)?)
     }
 
     fn walk(&mut self, (x, y, z): (f32, f32, Option<f32>)) -> Result<()> {
@@ -160,14 +222,19 @@ impl Shell {
     pub fn catch_up(&mut self) -> Result<()> {
         let has_several = self.seats.len() > 1;
         for seat in self.seats.iter_mut().filter(|seat| seat.is_connected) {
-            let outcome = seat.client.run_for(Duration::ZERO);
-            for notice in seat.client.notices.drain(..) {
-                if let server_message::Kind::ChatLine(ChatLine { text, .. }) = &notice {
-                    seat.heard.push_back(text.to_lowercase());
-                    seat.heard.drain(..seat.heard.len().saturating_sub(REMEMBERED_LINES));
-                }
-                let prefix = if has_several { format!("[{}] ", seat.account) } else { String::new() };
-                display::notice(&notice).into_iter().for_each(|text| println!("{prefix}{text}"));
+            let client = &mut seat.client;
+            let mut outcome = client.run_for(Duration::ZERO);
+            if outcome.is_ok() && !client.events.is_empty() {
+                outcome = client.catalog().map(drop);
+            }
+            let events = std::mem::take(&mut client.events).into_iter().filter_map(|event| news::event(client, &event));
+            let mut lines: Vec<_> = events.collect();
+            lines.extend(client.notices.drain(..).filter_map(|notice| news::notice(&notice)));
+            let prefix = if has_several { format!("[{}] ", seat.account) } else { String::new() };
+            for line in lines {
+                println!("{prefix}{line}");
+                seat.heard.push_back(line.to_lowercase());
+                seat.heard.drain(..seat.heard.len().saturating_sub(REMEMBERED_LINES));
             }
             seat.is_connected = outcome.is_ok();
             outcome.map_err(|error| if has_several { anyhow!("[{}] {error}", seat.account) } else { error.into() })?;
@@ -190,7 +257,6 @@ fn run_on_client(client: Result<&mut Client>, word: &str, rest: &str) -> Result<
     };
     match word {
         "characters" => display::characters(&client?.characters()?),
-        "create" => client?.create_character(rest).map(|_| println!("Created {rest}."))?,
         "delete" => client.and_then(|client| Ok(existing(client).map(|id| client.delete_character(id))??))?,
         "enter" => {
             let client = client?;
@@ -225,12 +291,6 @@ fn run_on_client(client: Result<&mut Client>, word: &str, rest: &str) -> Result<
                 Some(is_open) => println!("{name} {}.", if is_open { "opens" } else { "closes" }),
                 None => println!("You use {name}."),
             }
-        }
-        "target" => {
-            let client = client?;
-            let target = nearest_named(client, rest)?;
-            client.select(target.id)?;
-            println!("You select {}.", target.name);
         }
         _ => bail!("there is no command {word:?}; try `help`"),
     }

@@ -14,6 +14,7 @@ use gridrealm_proto::framing::{self, MAX_CLIENT_MESSAGE, MAX_SERVER_MESSAGE};
 use gridrealm_proto::{ClientMessage, ServerMessage, client_message};
 use gridrealm_spatial::Surface;
 use gridrealm_spatial::terrain::{GridData, HeightSamples, Terrain, TerrainTile};
+use gridrealm_tests::Site;
 use gridrealm_tests::map_files::hills;
 use rustix::time::{ClockId, clock_gettime};
 use serde_json::{Value, json};
@@ -54,42 +55,24 @@ pub fn cpu_time() -> Duration {
 
 impl Rig {
     fn new(players: usize, side: f32, range_index: RangeIndex) -> Self {
-        let rules = Rules {
-            visibility_distance: DISTANCE,
-            near_share: 1.0,
-            far_interval: Duration::ZERO,
-            grid_clean_up_delay: Some(Duration::from_secs(300)),
-            max_lag: Duration::from_secs(3),
-            say_range: 40.0,
-            yell_range: 300.0,
-            corpse_decay: Duration::from_secs(300),
-            save_interval: Duration::from_secs(90),
-        };
-        let (ground, now) = (Surface::Terrain(Terrain::default()).into(), GameTime::default());
+        let mut edition = Site::default().with_hills(1.0).content().edition(1);
+        edition.rules =
+            Rules { visibility_distance: DISTANCE, near_share: 1.0, far_interval: Duration::ZERO, ..edition.rules };
         let setup = MapSetup {
             id: 1,
-            name: "Hills".into(),
-            ground,
+            instance: 0,
+            ground: Surface::Terrain(Terrain::default()).into(),
             range_index,
-            portals: vec![],
-            active_spawns: vec![],
+            edition,
             respawns: vec![],
-            rules,
+            variables: Default::default(),
             seed: 1,
-            now,
+            now: GameTime::default(),
         };
         let (roaming, mut rng) = (on_hills(side), fastrand::Rng::with_seed(1));
         let (mut inbox, mut bots) = (Vec::new(), Vec::new());
         for id in 0..players as u64 {
-            let character = Character {
-                id,
-                epoch: 1,
-                name: format!("Bot{id}"),
-                level: 1,
-                hidden: false,
-                location: None,
-                bind: None,
-            };
+            let character = Character { id, name: format!("Bot{id}"), class: 1, level: 1, ..Character::default() };
             let route = [Destination::on_ground(1, (Vec2::new(rng.f32(), rng.f32()) - 0.5) * roaming.side, 0.0)].into();
             inbox.push(Input::Arrive(Box::new(Traveller {
                 client: Some(ClientId(id)),

@@ -1,49 +1,66 @@
 //! Creatures: made with their grid, run by timers, and costing nothing while nobody is near.
 
+mod dens;
+mod evade;
+mod fight;
+mod idle;
+mod notice;
+mod pursuit;
 mod respawn;
-mod wander;
-
-use wander::Walk;
+mod summons;
+mod switches;
+mod threat;
+mod walk;
 
 use crate::entities::{Key, Pose, Role};
-use crate::movement::normalise_facing;
-use crate::{GameTime, Map, Spawn, SpawnId};
+use crate::scripts::Hook;
+use crate::units::Unit;
+use crate::visibility::Audience;
+use crate::{GameTime, Map, Spawn, SpawnId, Temper};
+use dens::Den;
+use fight::Fight;
+use glam::Vec3;
 use gridrealm_spatial::GridCoord;
+use pursuit::Pursuit;
 use respawn::Respawns;
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
+use std::time::Duration;
+use switches::Switches;
+use walk::Walk;
+
+/// Between the thoughts of one that is fighting, evading or following.
+const THOUGHT: Duration = Duration::from_millis(400);
 
 pub(crate) struct Creature {
     pub spawn: Arc<Spawn>,
-    home: glam::Vec3,
-    pub level: u32,
-    activity: Activity,
-    /// Its one timer. An entry in the heap for any other time is stale.
+    /// Where it returns to. For a patrol, that is where its last fight began.
+    home: Vec3,
+    pub owner: Option<Key>,
+    mind: Mind,
+    pub walk: Option<Walk>,
+    pursuit: Option<Box<Pursuit>>,
+    next_waypoint: u32,
+    /// When its walk, pause or corpse is next looked at. An entry in the heap for any other time is stale.
     wake_at: Option<GameTime>,
 }
 
-enum Activity {
-    Standing,
-    Walking(Walk),
-    Dead,
+enum Mind {
+    /// The dead too.
+    Idle,
+    Fighting(Box<Fight>),
+    /// If it is not home by then, it is put there.
+    Evading {
+        until: GameTime,
+    },
 }
 
 impl Creature {
-    pub fn is_dead(&self) -> bool {
-        matches!(self.activity, Activity::Dead)
+    fn is_idle(&self) -> bool {
+        matches!(self.mind, Mind::Idle)
     }
-
-    pub fn walk(&self) -> Option<&Walk> {
-        if let Activity::Walking(walk) = &self.activity { Some(walk) } else { None }
-    }
-}
-
-/// A spawn in a loaded grid, with its creature or corpse if it has one.
-struct Den {
-    spawn: Arc<Spawn>,
-    creature: Option<Key>,
 }
 
 pub(crate) struct Creatures {
@@ -51,6 +68,9 @@ pub(crate) struct Creatures {
     by_grid: FxHashMap<GridCoord, Vec<SpawnId>>,
     timers: BinaryHeap<Reverse<(GameTime, Key)>>,
     respawns: Respawns,
+    switches: Switches,
+    /// The highest level of any so far that attacks on sight, which bounds how far a player need be looked for.
+    keenest: Option<u32>,
 }
 
 impl Creatures {
@@ -60,6 +80,8 @@ impl Creatures {
             by_grid: Default::default(),
             timers: Default::default(),
             respawns: Respawns::new(respawns),
+            switches: Switches::default(),
+            keenest: None,
         }
     }
 
@@ -69,93 +91,56 @@ impl Creatures {
 }
 
 impl Map {
-    /// A spawn that was added to the world just now. If its grid is not loaded, it will come with the grid.
-    pub(crate) fn add_spawn(&mut self, spawn: Spawn) {
-        let grid = GridCoord::of(spawn.home);
-        if self.grids.is_loaded(grid) {
-            self.add_spawns(grid, vec![spawn]);
-        }
-    }
-
-    pub(crate) fn add_spawns(&mut self, grid: GridCoord, spawns: Vec<Spawn>) {
-        let (grounded, floating): (Vec<_>, Vec<_>) =
-            spawns.into_iter().partition(|it| self.ground.land(it.home, it.z).is_some());
-        self.name_the_groundless(grid, "spawns", &floating.iter().map(|spawn| spawn.id).collect::<Vec<_>>());
-        for spawn in grounded {
-            let id = spawn.id;
-            // Its row may have been moved here from a grid that is still loaded.
-            self.empty_den(id);
-            if let Some(old) = self.creatures.dens.remove(&id) {
-                self.creatures.by_grid.entry(GridCoord::of(old.spawn.home)).or_default().retain(|&other| other != id);
+    /// A minion takes its owner's level, faction and audience.
+    fn add_creature(&mut self, spawn: Arc<Spawn>, pose: Pose, owner: Option<Key>) -> Key {
+        let template = &spawn.template;
+        let (level, faction, audience) = match owner {
+            Some(owner) => (self.unit(owner).level, self.unit(owner).faction, self.entities.all[owner].audience),
+            None => {
+                (self.rng.u32(template.min_level..=template.max_level), template.faction, Audience::open(spawn.phases))
             }
-            self.creatures.by_grid.entry(grid).or_default().push(id);
-            self.creatures.dens.insert(id, Den { spawn: Arc::new(spawn), creature: None });
-            if !self.creatures.respawns.is_pending(id) {
-                self.spawn_creature(id);
-            }
-        }
-    }
-
-    /// Replaces the corpse, if there still is one. Does nothing while the spawn's grid is not loaded.
-    fn spawn_creature(&mut self, id: SpawnId) {
-        self.empty_den(id);
-        let Some(spawn) = self.creatures.dens.get(&id).map(|den| den.spawn.clone()) else { return };
-        let Some(home) = self.ground.land(spawn.home, spawn.z) else { return };
-        let pose = Pose { point: home, facing: normalise_facing(spawn.facing) };
-        let level = self.rng.u32(spawn.template.levels.clone());
-        let key = self.add_entity(
-            pose,
-            Role::Creature(Creature { spawn, home, level, activity: Activity::Standing, wake_at: None }),
-        );
-        self.creatures.dens.entry(id).and_modify(|den| den.creature = Some(key));
+        };
+        let unit = Unit::new(level, faction, template.reach, template.stats_at(level, &self.catalog));
+        let creature = Creature {
+            spawn,
+            home: pose.point,
+            owner,
+            mind: Mind::Idle,
+            walk: None,
+            pursuit: None,
+            next_waypoint: 0,
+            wake_at: None,
+        };
+        let key = self.add_entity(pose, audience, Role::Creature(creature), Some(unit));
+        self.note_keenness(key);
         self.rest(key);
+        self.entity_hook(key, Hook::OnSpawn, Vec::new);
+        key
     }
 
-    fn empty_den(&mut self, id: SpawnId) {
-        if let Some(key) = self.creatures.dens.get_mut(&id).and_then(|den| den.creature.take()) {
-            self.remove_entity(key);
-        }
+    /// For a key that is known to be a creature's.
+    fn creature(&self, key: Key) -> &Creature {
+        self.entities.creature(key).expect("the key is a creature's")
     }
 
-    /// Removes the creatures that belong to a grid, wherever they have wandered.
-    pub(crate) fn remove_creatures_of(&mut self, grid: GridCoord) {
-        for id in self.creatures.by_grid.remove(&grid).unwrap_or_default() {
-            self.empty_den(id);
-            self.creatures.dens.remove(&id);
-        }
-        if self.creatures.dens.is_empty() {
-            (self.creatures.dens, self.creatures.timers) = Default::default();
-        }
+    fn creature_mut(&mut self, key: Key) -> &mut Creature {
+        self.entities.creature_mut(key).expect("the key is a creature's")
     }
 
-    fn set_timer(&mut self, key: Key, at: GameTime) {
-        if let Some(creature) = self.entities.creature_mut(key) {
-            creature.wake_at = Some(at);
-            self.creatures.timers.push(Reverse((at, key)));
-        }
+    fn think_after(&mut self, key: Key, delay: Duration) {
+        self.unit_mut(key).think_at = Some(self.now + delay);
+        self.reschedule(key);
     }
 
-    pub(crate) fn update_creatures(&mut self) {
-        while let Some(key) = self.grids.woken.pop() {
-            if self.entities.creature_mut(key).is_some_and(|creature| creature.wake_at.is_none()) {
-                self.rest(key);
-            }
-        }
-        while let Some(&Reverse((due, key))) = self.creatures.timers.peek().filter(|timer| timer.0.0 <= self.now) {
-            self.creatures.timers.pop();
-            let Some(creature) = self.entities.creature_mut(key).filter(|it| it.wake_at == Some(due)) else { continue };
-            creature.wake_at = None;
-            match &creature.activity {
-                Activity::Standing => self.start_walk(key),
-                Activity::Walking(walk) => {
-                    let walk = walk.clone();
-                    self.continue_walk(key, walk);
-                }
-                Activity::Dead => {
-                    let id = creature.spawn.id;
-                    self.empty_den(id);
-                }
-            }
+    pub(crate) fn think(&mut self, key: Key) {
+        let creature = self.creature(key);
+        match creature.mind {
+            _ if !self.is_alive(key) => {}
+            Mind::Fighting(_) => self.fight_on(key),
+            Mind::Evading { until } => self.keep_evading(key, until),
+            Mind::Idle if creature.owner.is_some() => self.follow_owner(key),
+            Mind::Idle if creature.spawn.template.temper == Temper::Guard => self.keep_watch(key),
+            Mind::Idle => {}
         }
     }
 }

@@ -1,13 +1,16 @@
 //! Death and return. Respawn times belong to the map, not to a grid, so unloading cannot touch them.
 
-use super::{Activity, Creature};
+use super::Mind;
+use crate::agenda::Task;
 use crate::entities::Key;
-use crate::{GameTime, Map, Outbox, Output, Spawn, SpawnId};
+use crate::{GameTime, Map, Output, Rank, Spawn, SpawnId};
 use glam::Vec2;
-use gridrealm_proto::{Died, event};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::time::Duration;
+
+/// For how long a summoned creature's corpse lies.
+const SHORT_DECAY: Duration = Duration::from_secs(10);
 
 pub(super) struct Respawns {
     by_spawn: FxHashMap<SpawnId, GameTime>,
@@ -26,45 +29,84 @@ impl Respawns {
     pub fn is_pending(&self, id: SpawnId) -> bool {
         self.by_spawn.contains_key(&id)
     }
-
-    fn set(&mut self, id: SpawnId, at: Option<GameTime>, out: &mut Outbox) {
-        if let Some(earlier) = self.by_spawn.remove(&id) {
-            self.by_time.remove(&(earlier, id));
-        }
-        if let Some(at) = at {
-            self.by_spawn.insert(id, at);
-            self.by_time.insert((at, id));
-        }
-        out.messages.push(Output::SaveRespawn(id, at));
-    }
 }
 
 impl Map {
-    /// `None` unless it is a living creature.
-    pub(crate) fn kill(&mut self, key: Key, out: &mut Outbox) -> Option<Arc<Spawn>> {
-        let spawn = self.entities.creature_mut(key).filter(|creature| !creature.is_dead())?.spawn.clone();
-        self.start_activity(key, Activity::Dead);
-        self.visibility.state_changed(key);
-        self.visibility.event(key, event::Kind::Died(Died {}));
-        self.set_timer(key, self.now + self.rules.corpse_decay);
-        self.creatures.respawns.set(spawn.id, Some(self.now + spawn.respawn_delay), out);
-        Some(spawn)
+    fn set_respawn(&mut self, id: SpawnId, at: Option<GameTime>) {
+        let Respawns { by_spawn, by_time } = &mut self.creatures.respawns;
+        by_spawn.remove(&id).map(|earlier| by_time.remove(&(earlier, id)));
+        by_spawn.extend(at.map(|at| (id, at)));
+        by_time.extend(at.map(|at| (at, id)));
+        self.outputs.push(Output::SaveRespawn(id, at));
     }
 
-    pub(crate) fn process_respawns(&mut self, out: &mut Outbox) {
-        while let Some(&(_, id)) = self.creatures.respawns.by_time.first().filter(|(due, _)| *due <= self.now) {
-            self.respawn(id, out);
+    /// `None` for one that is not to return.
+    pub(crate) fn respawn_time(&self, key: Key) -> Option<GameTime> {
+        let id = self.entities.creature(key)?.spawn.id;
+        self.creatures.respawns.by_spawn.get(&id).copied().filter(|&at| at < GameTime::NEVER)
+    }
+
+    fn plan_respawn(&mut self, spawn: &Spawn) {
+        if self.instance != 0 && spawn.template.rank == Rank::Boss {
+            return self.set_respawn(spawn.id, Some(GameTime::NEVER));
+        }
+        let mut delay = Duration::from_secs(self.rng.u32(spawn.respawn_seconds.clone()).into());
+        let is_dynamic = self.battle.is_none() && self.layout.groups.get(&spawn.group).is_some_and(|it| it.is_dynamic);
+        if let Some((rate, least)) = self.rules.dynamic_respawn.filter(|&(_, least)| is_dynamic && delay > least) {
+            let zone =
+                self.ground.land(spawn.home, spawn.z).and_then(|home| self.ground.regions.whereabouts(home).zone);
+            let factor = (f64::from(rate) / self.players.count_in(zone).max(1) as f64).min(1.0);
+            delay = Duration::from_secs((delay.as_secs_f64() * factor).ceil() as u64).max(least);
+        }
+        self.set_respawn(spawn.id, Some(self.now + delay));
+    }
+
+    pub(crate) fn creature_died(&mut self, key: Key) {
+        let creature = self.creature_mut(key);
+        let (mind, spawn) = (std::mem::replace(&mut creature.mind, Mind::Idle), creature.spawn.clone());
+        creature.pursuit = None;
+        self.stand_still(key);
+        if spawn.id == 0 {
+            self.agenda.add(self.now + SHORT_DECAY, Task::Remove(key));
+            return;
+        }
+        self.set_timer(key, self.now + self.rules.corpse_decay[spawn.template.rank as usize]);
+        self.plan_respawn(&spawn);
+        if let Mind::Fighting(fight) = mind {
+            fight.first_striker.into_iter().for_each(|first| self.share_experience(key, first));
         }
     }
 
-    fn respawn(&mut self, id: SpawnId, out: &mut Outbox) {
-        self.creatures.respawns.set(id, None, out);
-        self.spawn_creature(id);
+    /// Has a creature go without a death.
+    pub(crate) fn dismiss(&mut self, key: Key) {
+        let id = self.creature(key).spawn.id;
+        self.soon(if id == 0 { Task::Remove(key) } else { Task::Despawn(id, key) });
+    }
+
+    pub(crate) fn despawn(&mut self, id: SpawnId) {
+        if let Some(den) = self.creatures.dens.get(&id).filter(|_| !self.creatures.respawns.is_pending(id)) {
+            self.plan_respawn(&den.spawn.clone());
+        }
+        self.empty_den(id);
+    }
+
+    pub(crate) fn process_respawns(&mut self) {
+        while let Some(&(_, id)) = self.creatures.respawns.by_time.first().filter(|(due, _)| *due <= self.now) {
+            self.respawn(id);
+        }
+    }
+
+    fn respawn(&mut self, id: SpawnId) {
+        self.set_respawn(id, None);
+        let drawn = self.draw_again(id);
+        [id].into_iter().chain(drawn).for_each(|id| self.fill_den(id));
     }
 
     /// Brings back the selected corpse, or else the dead whose homes are in sight of `centre`. Gives their number.
-    pub(crate) fn respawn_early(&mut self, selected: Option<Key>, centre: Vec2, out: &mut Outbox) -> usize {
-        let corpse = selected.and_then(|key| self.entities.all[key].creature()).filter(|it| Creature::is_dead(it));
+    pub(crate) fn respawn_early(&mut self, selected: Option<Key>, centre: Vec2) -> usize {
+        let Respawns { by_spawn, by_time } = &self.creatures.respawns;
+        let corpse =
+            selected.and_then(|key| self.entities.creature(key)).filter(|it| by_spawn.contains_key(&it.spawn.id));
         let is_in_sight = |id: &SpawnId| {
             self.creatures
                 .dens
@@ -73,9 +115,9 @@ impl Map {
         };
         let chosen: Vec<_> = match corpse {
             Some(corpse) => vec![corpse.spawn.id],
-            None => self.creatures.respawns.by_time.iter().map(|&(_, id)| id).filter(is_in_sight).collect(),
+            None => by_time.iter().map(|&(_, id)| id).filter(is_in_sight).collect(),
         };
-        chosen.iter().for_each(|&id| self.respawn(id, out));
+        chosen.iter().for_each(|&id| self.respawn(id));
         chosen.len()
     }
 }

@@ -48,12 +48,22 @@ pub(crate) struct Grids {
 }
 
 impl Grids {
-    pub fn new(visibility_distance: f32, active_spawns: &[Vec2]) -> Self {
+    pub fn new(visibility_distance: f32) -> Self {
         let wake_radius = ((visibility_distance + LOOK_AHEAD) / CELL_SIZE).ceil() as u16;
-        let mut grids = Self { grids: BTreeMap::new(), cells: FxHashMap::default(), wake_radius, woken: Vec::new() };
-        // For good, so that an active creature also returns from death with nobody there.
-        active_spawns.iter().for_each(|&home| grids.pin(CellCoord::of(home)));
-        grids
+        Self { grids: BTreeMap::new(), cells: FxHashMap::default(), wake_radius, woken: Vec::new() }
+    }
+
+    /// So that an active creature also returns from death with nobody there.
+    pub fn pin_for_good(&mut self, homes: &[Vec2]) {
+        homes.iter().for_each(|&home| self.pin(CellCoord::of(home)));
+    }
+
+    pub fn unpin_for_good(&mut self, homes: &[Vec2]) {
+        homes.iter().for_each(|&home| self.unpin(CellCoord::of(home)));
+    }
+
+    pub fn loaded(&self) -> impl Iterator<Item = GridCoord> {
+        self.grids.iter().filter(|(_, grid)| grid.loaded).map(|(&coord, _)| coord)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -163,8 +173,9 @@ impl Map {
             grid.state = state;
         }
         if let Some(coord) = to_unload {
+            self.remove_rowless_of(coord);
             self.remove_creatures_of(coord);
-            self.remove_objects_of(coord);
+            self.set_objects(coord, Vec::new());
             self.ground.set_grid(coord, None);
             self.grids.grids.remove(&coord);
             tracing::debug!(target: "maps", "map {} unloaded grid {coord}", self.id);
@@ -174,10 +185,16 @@ impl Map {
     pub(crate) fn populate_grid(&mut self, content: GridContent) {
         let Some(grid) = self.grids.grids.get_mut(&content.grid).filter(|grid| !grid.loaded) else { return };
         grid.loaded = true;
-        self.ground.set_grid(content.grid, content.data);
+        self.ground.set_grid(content.grid, content.data.clone());
         tracing::debug!(target: "maps", "map {} loaded grid {} with {} spawns", self.id, content.grid, content.spawns.len());
-        self.add_objects(content.grid, content.objects);
-        self.add_spawns(content.grid, content.spawns);
+        self.furnish_grid(content);
+    }
+
+    pub(crate) fn furnish_grid(&mut self, content: GridContent) {
+        if self.grids.is_loaded(content.grid) {
+            self.set_objects(content.grid, content.objects);
+            self.set_spawns(content.grid, content.spawns);
+        }
     }
 
     pub(crate) fn name_the_groundless(&self, grid: GridCoord, what: &str, guids: &[SpawnId]) {

@@ -18,8 +18,8 @@ const SHORT_SEARCH: Search = Search { budget: 64, ..Search::ROUTINE };
 
 impl Map {
     pub(crate) fn send_ground(&mut self, key: Key) {
-        self.patches_this_tick += 1;
-        if self.patches_this_tick > PATCHES_PER_TICK {
+        self.this_tick.patches += 1;
+        if self.this_tick.patches > PATCHES_PER_TICK {
             return self
                 .visibility
                 .send(key, Kind::Refusal(Refusal::new(Reason::TooFast, "the map is busy; ask again")));
@@ -47,8 +47,8 @@ impl Map {
         let on_this_storey =
             || self.ground.land(spot, Some(from.z + 1.0)).filter(|it| (it.z - from.z).abs() <= SAME_STOREY);
         let goal = z.is_none().then(on_this_storey).flatten().or_else(|| self.ground.land(spot, z));
-        self.searches_this_tick += 1;
-        let search = if self.searches_this_tick <= FULL_SEARCHES_PER_TICK { Search::ROUTINE } else { SHORT_SEARCH };
+        self.this_tick.searches += 1;
+        let search = if self.this_tick.searches <= FULL_SEARCHES_PER_TICK { Search::ROUTINE } else { SHORT_SEARCH };
         let search = Search { kinds: !(nav::Kind::Harmful as u8), ..search };
         let mut path = self.ground.path(from, goal.unwrap_or(spot.extend(z.unwrap_or(from.z))), search);
         self.ground.drape(&mut path);

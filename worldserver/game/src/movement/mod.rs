@@ -2,27 +2,29 @@
 
 mod budget;
 mod falling;
+mod forced;
 mod guidance;
-mod portals;
 
 pub(crate) use budget::Budget;
 pub(crate) use falling::Footing;
-pub(crate) use portals::Portals;
 
+use crate::Map;
 use crate::entities::{Key, Pose};
-use crate::{Map, Outbox};
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use gridrealm_proto::server_message::Kind;
-use gridrealm_proto::{AreaChanged, Move, Relocated, RelocationCause};
+use gridrealm_proto::{Move, Reason, Refusal, Relocated, RelocationCause};
 use gridrealm_spatial::coords::{MAX_COORDINATE, in_bounds};
 use std::f32::consts::TAU;
+
+/// A move of less, in yards, is only a turn.
+const STILL: f32 = 0.01;
 
 pub(crate) fn normalise_facing(facing: f32) -> f32 {
     if (0.0..TAU).contains(&facing) { facing } else { facing.rem_euclid(TAU) }
 }
 
 impl Map {
-    pub(crate) fn handle_move(&mut self, key: Key, step: &Move, out: &mut Outbox) {
+    pub(crate) fn handle_move(&mut self, key: Key, step: &Move) {
         let (player, &mut from) = self.entities.player_mut(key);
         if step.epoch != player.move_epoch {
             return;
@@ -30,14 +32,7 @@ impl Map {
         match self.check_move(key, step) {
             Ok(to) => {
                 self.moves.accepted += 1;
-                match self.portals.entered(from.point, to.point) {
-                    Some(target) => self.teleport(key, target, out),
-                    None => {
-                        self.set_pose(key, to);
-                        self.visibility.stepped(key, to);
-                        self.tell_area(key);
-                    }
-                }
+                self.take_step(key, from.point, to);
             }
             Err(cause) => {
                 self.moves.corrected += 1;
@@ -49,11 +44,41 @@ impl Map {
         }
     }
 
+    fn take_step(&mut self, key: Key, from: Vec3, to: Pose) {
+        if let Some(&portal) = self.layout.portals.entered(Some(from), to.point).first() {
+            return self.teleport(key, self.layout.portals.all[portal].1);
+        }
+        self.set_pose(key, to);
+        self.visibility.stepped(key, to);
+        if from.distance_squared(to.point) > STILL * STILL {
+            self.interrupt_for_moving(key);
+        }
+        self.note_whereabouts(key, false);
+        self.step_on_traps(key, from, to.point);
+        self.layout
+            .triggers
+            .entered(Some(from), to.point)
+            .into_iter()
+            .for_each(|index| self.set_off_trigger(key, index));
+    }
+
+    pub(crate) fn interrupt_for_moving(&mut self, key: Key) {
+        if self.unit(key).cast.is_some() || self.entities.player(key).is_some_and(|it| it.far_sight.is_some()) {
+            self.interrupt(key, Refusal::new(Reason::Interrupted, "you moved"));
+        }
+    }
+
     fn check_move(&mut self, key: Key, step: &Move) -> Result<Pose, RelocationCause> {
         let (player, &mut Pose { point: from, .. }) = self.entities.player_mut(key);
         let spot = Vec2::new(step.x, step.y);
         if !in_bounds(spot) || !step.facing.is_finite() || !step.z.is_none_or(|z| z.abs() < MAX_COORDINATE / 2.0) {
             return Err(RelocationCause::OutOfBounds);
+        }
+        if player.is_held {
+            let is_turning = spot.distance(from.truncate()) <= STILL;
+            return is_turning
+                .then(|| Pose { point: from, facing: normalise_facing(step.facing) })
+                .ok_or(RelocationCause::Held);
         }
         let z = step.z.filter(|_| self.ground.terrain().is_some());
         // A jump's rise is free, and so is any way down.
@@ -79,7 +104,7 @@ impl Map {
 
     /// Moves a player without a walk, and tells its client.
     pub(crate) fn put(&mut self, key: Key, pose: Pose, cause: RelocationCause) {
-        let (player, _) = self.entities.player_mut(key);
+        let (player, &mut from) = self.entities.player_mut(key);
         if cause == RelocationCause::Teleport {
             player.course = Default::default();
         } else {
@@ -90,7 +115,15 @@ impl Map {
         self.set_pose(key, pose);
         self.visibility.jumped(key, pose);
         self.tell_position(key, cause);
-        self.tell_area(key);
+        self.note_whereabouts(key, false);
+        self.set_off_triggers_at(key, Some(from.point));
+    }
+
+    /// For one who has been put where it is: those that it was not in before.
+    pub(crate) fn set_off_triggers_at(&mut self, key: Key, before: Option<Vec3>) {
+        let earlier = before.map(|point| self.layout.triggers.entered(None, point)).unwrap_or_default();
+        let now = self.layout.triggers.entered(None, self.point(key));
+        now.into_iter().filter(|index| !earlier.contains(index)).for_each(|index| self.set_off_trigger(key, index));
     }
 
     /// Puts the client where the server has it. The moves that it has already sent become stale.
@@ -99,15 +132,5 @@ impl Map {
         let move_epoch = player.next_move_epoch();
         let relocated = Relocated { position: Some((*pose).into()), move_epoch, cause: cause.into() };
         self.visibility.send(key, Kind::Relocated(relocated));
-    }
-
-    /// If it has changed.
-    pub(crate) fn tell_area(&mut self, key: Key) {
-        let (regions, (player, pose)) = (&self.ground.regions, self.entities.player_mut(key));
-        let here = regions.whereabouts(pose.point);
-        if std::mem::replace(&mut player.whereabouts, here) != here {
-            let changed = AreaChanged { zone: regions.name(here.zone).into(), area: regions.name(here.area).into() };
-            self.visibility.send(key, Kind::AreaChanged(changed));
-        }
     }
 }

@@ -1,7 +1,7 @@
-//! Opening and closing.
+//! Opening and closing doors, and pressing buttons.
 
-use crate::entities::Key;
-use crate::{GameTime, Map, ObjectKind};
+use crate::entities::{Aspect, Key};
+use crate::{Map, ObjectKind};
 use glam::Vec3;
 use gridrealm_proto::{Reason, Refusal};
 use gridrealm_spatial::STEP_HEIGHT;
@@ -13,11 +13,15 @@ const DOORWAY: f32 = 0.1;
 const RETRY: Duration = Duration::from_secs(1);
 
 impl Map {
-    pub(super) fn swing(&mut self, key: Key) -> Result<(), Refusal> {
-        let Some(door) = self.entities.all[key].object() else { return Ok(()) };
-        let (opens, body) = (!door.is_open, door.body.clone());
-        let ObjectKind::Door { resets_after } = door.spawn.template.kind else { return Ok(()) };
-        let resets_at = resets_after.filter(|_| opens != door.spawn.starts_open).map(|delay| self.now + delay);
+    /// Does nothing to other objects.
+    pub(crate) fn set_open(&mut self, key: Key, opens: bool) -> Result<(), Refusal> {
+        let Some(object) = self.entities.all[key].object().filter(|it| it.is_open != opens) else { return Ok(()) };
+        let (resets_after, body) = match object.row.template.kind {
+            ObjectKind::Door { resets_after } => (resets_after, object.body.clone()),
+            ObjectKind::Button { resets_after } => (resets_after, None),
+            _ => return Ok(()),
+        };
+        let resets_at = resets_after.filter(|_| opens != object.row.starts_open).map(|delay| self.now + delay);
         match body {
             Some(body) if opens => self.ground.remove_object(body.id),
             Some(body) if self.is_anyone_in(&body) => {
@@ -30,28 +34,26 @@ impl Map {
             }
             None => {}
         }
-        self.entities.object_mut(key).into_iter().for_each(|door| door.is_open = opens);
-        self.visibility.state_changed(key);
+        self.entities.object_mut(key).into_iter().for_each(|object| object.is_open = opens);
+        self.visibility.changed(key, Aspect::State);
         self.set_reset(key, resets_at);
         Ok(())
     }
 
+    pub(super) fn swing(&mut self, key: Key) -> Result<(), Refusal> {
+        self.set_open(key, !self.entities.all[key].object().is_some_and(|object| object.is_open))
+    }
+
     fn is_anyone_in(&self, body: &Placed) -> bool {
         self.maybe_near(body.bounds, 0.0).into_iter().any(|key| {
-            let entity = &self.entities.all[key];
-            let is_alive = entity.player().is_some() || entity.creature().is_some_and(|creature| !creature.is_dead());
-            is_alive && body.surrounds(entity.pose_at(self.now).point + Vec3::Z * STEP_HEIGHT, DOORWAY)
+            (self.entities.player(key).is_some() || self.is_alive(key))
+                && body.surrounds(self.point(key) + Vec3::Z * STEP_HEIGHT, DOORWAY)
         })
     }
 
-    pub(super) fn set_reset(&mut self, key: Key, at: Option<GameTime>) {
-        let earlier = self.entities.object_mut(key).and_then(|object| std::mem::replace(&mut object.resets_at, at));
-        earlier.map(|earlier| self.objects.resets.remove(&(earlier, key)));
-        self.objects.resets.extend(at.map(|at| (at, key)));
-    }
-
-    pub(crate) fn reset_doors(&mut self) {
+    pub(crate) fn reset_objects(&mut self) {
         while let Some(&(_, key)) = self.objects.resets.first().filter(|(due, _)| *due <= self.now) {
+            self.set_reset(key, None);
             if self.swing(key).is_err() {
                 self.set_reset(key, Some(self.now + RETRY));
             }

@@ -6,13 +6,16 @@ use gridrealm_proto::server_message::Kind;
 use gridrealm_proto::{Channel, ChatLine, ServerMessage, framing};
 
 impl Map {
-    pub(super) fn say(&mut self, key: Key, channel: Channel, text: String) {
+    /// Any entity can. It stays within the speaker's phases.
+    pub(crate) fn say(&mut self, key: Key, channel: Channel, text: String) {
         let range = if channel == Channel::Yell { self.rules.yell_range } else { self.rules.say_range };
-        let (speaker, &mut pose) = self.entities.player_mut(key);
-        let line = ChatLine { channel: channel.into(), text, from: speaker.character.name.clone(), to: String::new() };
-        let bytes = framing::to_vec(&ServerMessage::from(Kind::ChatLine(line)));
-        for hearer in self.in_range(pose.point.truncate(), range, Among::Players) {
-            self.visibility.send_unless_swamped(hearer, &bytes);
+        let line = ChatLine { channel: channel.into(), text, from: self.name_of(key).clone(), to: String::new() };
+        let (bytes, phases) =
+            (framing::to_vec(&ServerMessage::from(Kind::ChatLine(line))), self.entities.all[key].audience.phases);
+        for hearer in self.in_range(self.point(key).truncate(), range, Among::Players) {
+            if self.entities.all[hearer].audience.phases & phases != 0 {
+                self.visibility.send_unless_swamped(hearer, &bytes);
+            }
         }
     }
 }

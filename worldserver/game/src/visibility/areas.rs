@@ -1,6 +1,7 @@
 //! Areas are the small squares that changes are filed under, and a view is a round set of them.
 //! Their size is a fixed share of the visibility distance R, so one shape serves every map.
 
+use super::audiences::{self, AudienceId, Audiences};
 use glam::Vec2;
 use gridrealm_spatial::coords::HALF_MAP;
 
@@ -38,30 +39,34 @@ pub(super) fn near_disc(share_of_distance: f32) -> Disc {
 
 /// An area and an audience. As a number it sorts by audience, then row, then column.
 ///
-/// For an entity the audience is the least GM level that sees it. For a view it is the observer's level.
+/// For a view, the audience is the observer's eye.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Place(pub u64);
 
-impl Place {
-    pub const BITS: u32 = 40;
+/// Enough for the least visibility distance.
+const AXIS_BITS: u32 = 15;
+const AXIS_MASK: u64 = (1 << AXIS_BITS) - 1;
 
-    pub fn new(audience: u8, x: i32, y: i32) -> Self {
-        Self(u64::from(audience) << 32 | u64::from(y as u16) << 16 | u64::from(x as u16))
+impl Place {
+    pub const BITS: u32 = 2 * AXIS_BITS + audiences::ID_BITS;
+
+    pub fn new(audience: AudienceId, x: i32, y: i32) -> Self {
+        Self((u64::from(audience) << AXIS_BITS | y as u64 & AXIS_MASK) << AXIS_BITS | x as u64 & AXIS_MASK)
     }
 
     pub fn x(self) -> i32 {
-        (self.0 as u16).into()
+        (self.0 & AXIS_MASK) as i32
     }
 
     pub fn y(self) -> i32 {
-        ((self.0 >> 16) as u16).into()
+        (self.0 >> AXIS_BITS & AXIS_MASK) as i32
     }
 
-    pub fn audience(self) -> u8 {
-        (self.0 >> 32) as u8
+    pub fn audience(self) -> AudienceId {
+        (self.0 >> (2 * AXIS_BITS)) as AudienceId
     }
 
-    pub fn with_audience(self, audience: u8) -> Self {
+    pub fn with_audience(self, audience: AudienceId) -> Self {
         Self::new(audience, self.x(), self.y())
     }
 }
@@ -71,23 +76,21 @@ impl Place {
 pub(super) struct View(pub Place);
 
 impl View {
-    /// The columns seen in one row of one audience, which may be none.
-    pub fn columns(self, audience: u8, y: i32) -> std::ops::Range<i32> {
-        match VIEW.get(y.abs_diff(self.0.y()) as usize) {
-            Some(half) if audience <= self.0.audience() => self.0.x() - half..self.0.x() + half + 1,
-            _ => 0..0,
-        }
+    /// The columns covered in one row, which may be none.
+    pub fn columns(self, y: i32) -> std::ops::Range<i32> {
+        VIEW.get(y.abs_diff(self.0.y()) as usize).map_or(0..0, |half| self.0.x() - half..self.0.x() + half + 1)
     }
 
-    pub fn contains(self, place: Place) -> bool {
-        self.columns(place.audience(), place.y()).contains(&place.x())
+    pub fn contains(self, place: Place, audiences: &Audiences) -> bool {
+        self.columns(place.y()).contains(&place.x()) && audiences.sees(self.0.audience(), place.audience())
     }
 
     /// The places in this view and not in `other`.
-    pub fn without(self, other: Option<View>, mut visit: impl FnMut(Place)) {
-        for audience in 0..=self.0.audience() {
+    pub fn without(self, other: Option<View>, audiences: &Audiences, mut visit: impl FnMut(Place)) {
+        for &audience in audiences.seen_by(self.0.audience()) {
+            let other = other.filter(|other| audiences.sees(other.0.audience(), audience));
             for y in self.0.y() - REACH..=self.0.y() + REACH {
-                let (ours, theirs) = (self.columns(audience, y), other.map_or(0..0, |it| it.columns(audience, y)));
+                let (ours, theirs) = (self.columns(y), other.map_or(0..0, |it| it.columns(y)));
                 let columns = (ours.start..ours.end.min(theirs.start)).chain(ours.start.max(theirs.end)..ours.end);
                 columns.for_each(|x| visit(Place::new(audience, x, y)));
             }
@@ -115,7 +118,7 @@ impl Areas {
         self.scale(point) - Vec2::new(place.x() as f32, place.y() as f32) - 0.5
     }
 
-    pub fn place_of(self, point: Vec2, audience: u8) -> Place {
+    pub fn place_of(self, point: Vec2, audience: AudienceId) -> Place {
         let scaled = self.scale(point);
         Place::new(audience, scaled.x as i32, scaled.y as i32)
     }

@@ -2,6 +2,7 @@
 //! They are noted in any order, then sealed, then read by every observer.
 
 use super::areas::Place;
+use super::audiences::AudienceId;
 use crate::entities::Key;
 use prost::Message;
 use std::ops::Range;
@@ -82,6 +83,11 @@ impl Changes {
         assert!(self.noted.len() < 1 << INDEX_BITS, "too many changes in one tick");
         self.order.push(place.0 << INDEX_BITS | self.noted.len() as u64);
         self.noted.push(change);
+    }
+
+    /// False once half the room is taken. The rest is kept for what views cannot do without.
+    pub fn has_room_for_events(&self) -> bool {
+        self.noted.len() < 1 << (INDEX_BITS - 1)
     }
 
     pub fn note_move(&mut self, place: Place, packed: u64, for_far: bool) {
@@ -181,7 +187,7 @@ impl Changes {
     }
 
     /// The rows of `ys` that may have changes for an audience, each with its y.
-    pub fn rows(&self, audience: u8, ys: Range<i32>) -> impl Iterator<Item = (i32, &Row)> {
+    pub fn rows(&self, audience: AudienceId, ys: Range<i32>) -> impl Iterator<Item = (i32, &Row)> {
         let (first, rows) =
             self.audiences.get(usize::from(audience)).map_or((0, &[][..]), |it| (it.first_row, &it.rows[..]));
         let index = |y: i32| (y - first).clamp(0, rows.len() as i32) as usize;

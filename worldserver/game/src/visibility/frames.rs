@@ -2,8 +2,9 @@
 //! copying, not encoding. Observers with the same view share the very same bytes.
 
 use super::areas::{Disc, Place, REACH, VIEW, View};
+use super::audiences::Audiences;
 use super::changes::{Changes, Mark};
-use super::observers::{ClientId, Observers};
+use super::observers::{ClientId, Observer, Observers};
 use super::residents::Residents;
 use crate::GameTime;
 use crate::entities::{Entities, Key};
@@ -63,6 +64,7 @@ impl Frames {
 pub(super) struct Tick<'a> {
     pub now: GameTime,
     pub time_ms: u64,
+    pub audiences: &'a Audiences,
     pub changes: &'a Changes,
     pub residents: &'a Residents,
     pub entities: &'a Entities,
@@ -86,7 +88,7 @@ impl Creates {
     fn get(&mut self, key: Key, tick: &Tick) -> &[u8] {
         let range = self.ranges.get(key).cloned().unwrap_or_else(|| {
             let start = self.bytes.len() as u32;
-            tick.entities.all[key].describe(tick.now, &mut self.scratch);
+            tick.entities.describe(key, tick.now, &mut self.scratch);
             message::encode(CREATES_TAG, &self.scratch, &mut self.bytes);
             self.ranges.insert(key, start..self.bytes.len() as u32);
             self.encoded.push(key);
@@ -120,7 +122,7 @@ impl FrameBuilder {
         &mut self,
         tick: &Tick,
         observers: &mut Observers,
-        view_of: impl Fn(Key, u8) -> View,
+        view_of: impl Fn(&Observer) -> View,
         out: &mut Frames,
     ) {
         self.creates.clear();
@@ -129,7 +131,7 @@ impl FrameBuilder {
         // In map order, neighbours read the same buffers while they are in the cache, and equal views meet.
         let mut order = std::mem::take(&mut self.order);
         order.extend(observers.list.iter().zip(0..).map(|(observer, index)| {
-            let view = view_of(observer.key, observer.gm_level);
+            let view = view_of(observer);
             (view.0.0 << 1 | u64::from(observer.view != Some(view))) << INDEX_BITS | index
         }));
         order.sort_unstable();
@@ -164,7 +166,7 @@ impl FrameBuilder {
     /// Takes what happened inside the view, row by row.
     fn gather(&mut self, tick: &Tick, was: Option<View>, view: View) {
         let (changes, x) = (tick.changes, view.0.x());
-        for audience in 0..=view.0.audience() {
+        for &audience in tick.audiences.seen_by(view.0.audience()) {
             for (y, row) in changes.rows(audience, view.0.y() - REACH..view.0.y() + REACH + 1) {
                 let distance = y.abs_diff(view.0.y()) as usize;
                 let span = |half: i32| (changes.mark_at(row, x - half), changes.mark_at(row, x + half + 1));
@@ -190,18 +192,18 @@ impl FrameBuilder {
     fn gather_fields(&mut self, tick: &Tick, (left, right): (&Mark, &Mark), was: Option<View>, view: View) {
         self.fields.extend_from_slice(slice(&tick.changes.fields, left.fields, right.fields));
         for arrival in slice(&tick.changes.arrivals, left.arrivals, right.arrivals) {
-            if !was.zip(arrival.from).is_some_and(|(was, from)| was.contains(from)) {
+            if !was.zip(arrival.from).is_some_and(|(was, from)| was.contains(from, tick.audiences)) {
                 self.fields.extend_from_slice(self.creates.get(arrival.key, tick));
             }
         }
         if was == Some(view) {
-            self.destroy_departed(tick.changes, (left, right), view);
+            self.destroy_departed(tick, (left, right), view);
         }
     }
 
-    fn destroy_departed(&mut self, changes: &Changes, (left, right): (&Mark, &Mark), view: View) {
-        for departure in slice(&changes.departures, left.departures, right.departures) {
-            if !departure.to.is_some_and(|to| view.contains(to)) {
+    fn destroy_departed(&mut self, tick: &Tick, (left, right): (&Mark, &Mark), view: View) {
+        for departure in slice(&tick.changes.departures, left.departures, right.departures) {
+            if !departure.to.is_some_and(|to| view.contains(to, tick.audiences)) {
                 uint32::encode(DESTROYS_TAG, &departure.id, &mut self.fields);
             }
         }
@@ -209,18 +211,18 @@ impl FrameBuilder {
 
     /// Creates what a view that moved has come to cover, and destroys what it has left.
     fn shift_view(&mut self, tick: &Tick, was: Option<View>, view: View) {
-        view.without(was, |place| {
+        view.without(was, tick.audiences, |place| {
             tick.residents.settled(place).for_each(|it| self.fields.extend_from_slice(self.creates.get(it.key, tick)));
         });
         let Some(was) = was else { return };
-        was.without(Some(view), |place| {
+        was.without(Some(view), tick.audiences, |place| {
             tick.residents.settled(place).for_each(|it| uint32::encode(DESTROYS_TAG, &it.id, &mut self.fields));
         });
-        for audience in 0..=was.0.audience() {
+        for &audience in tick.audiences.seen_by(was.0.audience()) {
             for (y, row) in tick.changes.rows(audience, was.0.y() - REACH..was.0.y() + REACH + 1) {
-                let columns = was.columns(audience, y);
+                let columns = was.columns(y);
                 let span = (tick.changes.mark_at(row, columns.start), tick.changes.mark_at(row, columns.end));
-                self.destroy_departed(tick.changes, span, view);
+                self.destroy_departed(tick, span, view);
             }
         }
     }

@@ -5,22 +5,25 @@
 //! Creates and destroys follow from area crossings, so nothing records what a client knows but its last view.
 
 mod areas;
+mod audiences;
 mod changes;
 mod frames;
 mod observers;
 mod residents;
 
+pub(crate) use audiences::Audience;
 pub use frames::{Delivery, Frames};
 pub use observers::ClientId;
 
-use crate::entities::{Entities, Key, Pose};
+use crate::entities::{Aspect, Entities, Key, Pose};
 use crate::{GameTime, Rules};
 use areas::{Areas, Place, View};
+use audiences::Audiences;
 use changes::{Changes, Crossing};
 use frames::{EVENTS_TAG, FrameBuilder, Tick, UPDATES_TAG};
 use glam::{Vec2, Vec3};
-use gridrealm_proto::{Event, Update, event, packed_move};
-use observers::Observers;
+use gridrealm_proto::{Casting, Event, Hit, event, packed_move};
+use observers::{Observer, Observers};
 use residents::Residents;
 use slotmap::SecondaryMap;
 use std::collections::VecDeque;
@@ -51,19 +54,21 @@ struct Changed {
     at_all: bool,
     stepped: bool,
     jumped: bool,
-    /// Dead or alive, open or closed.
-    state: bool,
+    /// A bit for each `Aspect`.
+    aspects: u8,
 }
 
 pub(crate) struct Visibility {
     areas: Areas,
+    audiences: Audiences,
     far_interval: Duration,
     started: GameTime,
     subjects: SecondaryMap<Key, Subject>,
     residents: Residents,
     observers: Observers,
     flagged: Vec<Key>,
-    events: Vec<(Key, event::Kind)>,
+    /// Each with the other entity that it names.
+    events: Vec<(Key, Option<Key>, event::Kind)>,
     /// Movers that far observers may be behind on, with when to look again.
     stragglers: VecDeque<(GameTime, Key)>,
     changes: Changes,
@@ -74,6 +79,7 @@ impl Visibility {
     pub fn new(rules: &Rules, now: GameTime) -> Self {
         Self {
             areas: Areas::new(rules.visibility_distance),
+            audiences: Audiences::default(),
             far_interval: rules.far_interval,
             started: now,
             subjects: SecondaryMap::new(),
@@ -87,11 +93,11 @@ impl Visibility {
         }
     }
 
-    pub fn add(&mut self, key: Key, id: u32, pose: Pose, audience: u8) {
+    pub fn add(&mut self, key: Key, id: u32, pose: Pose, audience: Audience) {
         let subject = Subject {
             id,
             pose,
-            place: self.areas.place_of(pose.point.truncate(), audience),
+            place: self.areas.place_of(pose.point.truncate(), self.audiences.id_of(audience)),
             shown_at: None,
             changed: Changed::default(),
             anchor: pose.point,
@@ -141,20 +147,23 @@ impl Visibility {
         self.reposition(key, pose);
     }
 
-    pub fn state_changed(&mut self, key: Key) {
-        self.flag(key).changed.state = true;
+    pub fn changed(&mut self, key: Key, aspect: Aspect) {
+        self.flag(key).changed.aspects |= aspect as u8;
     }
 
     pub fn event(&mut self, source: Key, kind: event::Kind) {
-        self.events.push((source, kind));
+        self.event_naming(source, None, kind);
     }
 
-    pub fn set_audience(&mut self, key: Key, seen_from_level: u8, gm_level: u8) {
+    /// The other's id is filled in at the end of the tick, and only if all who get the event may see it.
+    pub fn event_naming(&mut self, source: Key, other: Option<Key>, kind: event::Kind) {
+        self.events.push((source, other, kind));
+    }
+
+    pub fn set_audience(&mut self, key: Key, audience: Audience) {
+        let audience = self.audiences.id_of(audience);
         let subject = self.flag(key);
-        subject.place = subject.place.with_audience(seen_from_level);
-        if let Some(observer) = self.observers.get_mut(key) {
-            observer.gm_level = gm_level;
-        }
+        subject.place = subject.place.with_audience(audience);
     }
 
     /// How long the entity stays in its area at this velocity.
@@ -163,10 +172,13 @@ impl Visibility {
         self.areas.seconds_until_leaving(subject.place, subject.pose.point.truncate(), velocity)
     }
 
-    /// Whether the observer's client knows of `target`.
+    /// Whether the observer's client knows of `target`, and will not lose it to a change of audience in this tick.
     pub fn sees(&self, observer: Key, target: Key) -> bool {
         let view = self.observers.get(observer).and_then(|observer| observer.view);
-        view.zip(self.subjects[target].shown_at).is_some_and(|(view, place)| view.contains(place))
+        view.zip(self.subjects[target].shown_at).is_some_and(|(view, place)| {
+            view.contains(place, &self.audiences)
+                && self.audiences.sees(view.0.audience(), self.subjects[target].place.audience())
+        })
     }
 
     pub fn bookkeeping(&self) -> usize {
@@ -179,16 +191,29 @@ impl Visibility {
         while let Some(key) = self.flagged.pop() {
             self.encode_changes(key, now, entities);
         }
-        for (source, kind) in self.events.drain(..) {
-            if let Some(subject) = self.subjects.get(source) {
-                self.changes.note_field(subject.place, EVENTS_TAG, &Event { source: subject.id, kind: Some(kind) });
-            }
-        }
+        self.encode_events(entities);
         self.changes.seal();
-        let time_ms = now.millis() - self.started.millis();
-        let tick = Tick { now, time_ms, changes: &self.changes, residents: &self.residents, entities };
-        let view_of = |key, gm_level| View(self.subjects[key].place.with_audience(gm_level));
+        let (time_ms, audiences) = (now.millis() - self.started.millis(), &self.audiences);
+        let tick = Tick { now, time_ms, audiences, changes: &self.changes, residents: &self.residents, entities };
+        let view_of = |observer: &Observer| {
+            let centre = self.subjects.get(observer.viewpoint).unwrap_or_else(|| &self.subjects[observer.key]);
+            View(centre.place.with_audience(observer.eye))
+        };
         self.builder.build_all(&tick, &mut self.observers, view_of, out);
+        let eyes = self.observers.list.iter().map(|observer| observer.eye);
+        self.audiences.tidy(self.subjects.values().map(|subject| subject.place.audience()).chain(eyes));
+    }
+
+    fn encode_events(&mut self, entities: &Entities) {
+        for (source, other, mut kind) in self.events.drain(..) {
+            let Some(subject) = self.subjects.get(source).filter(|_| self.changes.has_room_for_events()) else {
+                continue;
+            };
+            if let event::Kind::Hit(Hit { by: id, .. }) | event::Kind::Casting(Casting { target: id, .. }) = &mut kind {
+                *id = entities.id_beside(source, other);
+            }
+            self.changes.note_field(subject.place, EVENTS_TAG, &Event { source: subject.id, kind: Some(kind) });
+        }
     }
 
     /// Sends again the last position of each mover that stopped between two far updates.
@@ -216,15 +241,9 @@ impl Visibility {
 
         let strayed = (subject.pose.point - subject.anchor).abs().max_element() > ANCHOR_REACH;
         let whole = changed.jumped || (changed.stepped && strayed);
-        if whole || changed.state {
-            let entity = &entities.all[key];
-            let update = Update {
-                id,
-                position: whole.then(|| entity.pose_at(now).into()),
-                path: whole.then(|| entity.path(now)).flatten(),
-                dead: entity.creature().filter(|_| changed.state).map(|creature| creature.is_dead()),
-                open: entity.object().filter(|_| changed.state).map(|object| object.is_open),
-            };
+        // Whoever sees a newcomer gets its create, which has all that an update could say.
+        if shown_at.is_some() && (whole || changed.aspects != 0) {
+            let update = entities.update(key, now, whole, changed.aspects);
             self.changes.note_field(place, UPDATES_TAG, &update);
         }
         if !whole && !changed.stepped {

@@ -2,6 +2,7 @@
 
 use super::Visibility;
 use super::areas::View;
+use super::audiences::{Audience, AudienceId};
 use crate::entities::Key;
 use gridrealm_proto::server_message::Kind;
 use gridrealm_proto::{ServerMessage, framing};
@@ -17,7 +18,9 @@ pub struct ClientId(pub u64);
 pub(super) struct Observer {
     pub key: Key,
     pub client: ClientId,
-    pub gm_level: u8,
+    pub eye: AudienceId,
+    /// The centre of its view: itself, but for far sight.
+    pub viewpoint: Key,
     /// What the client has been sent.
     pub view: Option<View>,
     /// Whole messages, which go before the frame.
@@ -43,9 +46,10 @@ impl Observers {
 }
 
 impl Visibility {
-    pub fn observe(&mut self, key: Key, client: ClientId, gm_level: u8) {
+    pub fn observe(&mut self, key: Key, client: ClientId, eye: Audience) {
+        let eye = self.audiences.id_of(eye);
         self.observers.indices.insert(key, self.observers.list.len() as u32);
-        self.observers.list.push(Observer { key, client, gm_level, view: None, private: Vec::new() });
+        self.observers.list.push(Observer { key, client, eye, viewpoint: key, view: None, private: Vec::new() });
     }
 
     pub fn stop_observing(&mut self, key: Key) {
@@ -54,6 +58,18 @@ impl Visibility {
         parted.push(list.swap_remove(index as usize));
         if let Some(swapped) = list.get(index as usize) {
             indices[swapped.key] = index;
+        }
+    }
+
+    pub fn set_eye(&mut self, key: Key, eye: Audience) {
+        if let Some(observer) = self.observers.get_mut(key) {
+            observer.eye = self.audiences.id_of(eye);
+        }
+    }
+
+    pub fn set_viewpoint(&mut self, key: Key, viewpoint: Key) {
+        if let Some(observer) = self.observers.get_mut(key) {
+            observer.viewpoint = viewpoint;
         }
     }
 

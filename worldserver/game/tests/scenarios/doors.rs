@@ -42,17 +42,22 @@ fn grounds(resets_after: Option<Duration>) -> impl Iterator<Item = Setup> {
         kind: ObjectKind::Door { resets_after },
         display: 1,
         size: 1.0,
+        is_locked: false,
+        script: "".into(),
     };
     let model = Some(block_model(block([-0.1, -1.5, 0.0], [0.1, 1.5, 3.0])));
-    let door = ObjectSpawn {
+    let row = ObjectRow {
         id: 1,
         template: Arc::new(template),
-        model,
         spot: DOOR,
         z: None,
         facing: 0.0,
+        phases: 1,
+        group: 0,
+        linked: 0,
         starts_open: false,
     };
+    let door = ObjectSpawn { row, model };
     [terrain, tiles(Corners::Cut), tiles(Corners::Kept), vectors]
         .into_iter()
         .map(move |setup| Setup { objects: vec![door.clone()], ..setup })
@@ -126,7 +131,7 @@ fn a_door_is_used_from_near_by_and_closes_by_itself_once_its_way_is_clear() {
 #[test]
 fn an_object_behind_a_wall_cannot_be_used() {
     for mut setup in grounds(None) {
-        setup.objects[0].spot = Vec2::new(12.0, 1.5);
+        setup.objects[0].row.spot = Vec2::new(12.0, 1.5);
         let mut world = setup.start();
         world.join(1, Vec2::new(8.0, 1.5));
         assert_eq!(use_door(&mut world), Some(Reason::OutOfReach));

@@ -61,9 +61,9 @@ fn grids_stay_when_unloading_is_off() {
 
 #[test]
 fn an_active_creature_keeps_its_grid_awake_with_nobody_there() {
-    let mut setup = Setup::default().spawn("keeper", HERE, 10.0);
-    setup.spawns[0].active = true;
-    let mut world = setup.start();
+    let rows = "INSERT INTO creature_template (entry, name) VALUES (1, 'keeper');
+        INSERT INTO creature (guid, id, map, position_x, position_y, wander_distance, active) VALUES (1, 1, 1, 266, 266, 10, 1)";
+    let mut world = Setup::from_rows(rows, &[]).start();
     world.advance_by(HOUR, Duration::from_secs(1));
     assert_eq!((world.map.stats().grids, world.map.stats().creatures), (GridCounts { active: 1, ..NONE }, 1));
     world.join(1, HERE);
@@ -132,7 +132,7 @@ fn nobody_waits_for_ever_for_a_grid_that_does_not_load() {
 fn a_spawn_whose_row_moves_to_another_grid_exists_once() {
     let mut world = Setup::default().spawn("wolf", HERE, 0.0).start();
     world.join(1, HERE);
-    world.setup.spawns[0].home = ELSEWHERE;
+    world.setup.spawn_mut(0).home = ELSEWHERE;
     world.teleport(1, ELSEWHERE);
     assert_eq!(world.map.stats().creatures, 1);
     world.advance_by(6 * MINUTE, 10 * TICK);

@@ -58,11 +58,11 @@ impl Model {
     fn new(distance: f32, far_interval: u64) -> Self {
         let (mut setup, mut rng) = (Setup::default(), fastrand::Rng::with_seed(1));
         (setup.rules.visibility_distance, setup.rules.far_interval) = (distance, Duration::from_millis(far_interval));
-        setup.rules.corpse_decay = Duration::from_secs(2);
+        setup.rules.corpse_decay = [Duration::from_secs(2); 5];
         for index in 0..25 {
             let home = (Vec2::new(rng.f32(), rng.f32()) - 0.5) * 2.6 * distance;
             setup = setup.spawn(&format!("C{index}"), home, if index % 5 == 0 { 0.0 } else { distance / 3.0 });
-            setup.spawns[index].respawn_delay = Duration::from_secs(index as u64 % 5);
+            setup.spawn_mut(index).respawn_seconds = index as u32 % 5..=index as u32 % 5;
         }
         let mut world = setup.start();
         // They stand so close that every creature is within R of one: they are the model's eyes.

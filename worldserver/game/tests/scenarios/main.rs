@@ -2,9 +2,11 @@
 
 mod creatures;
 mod doors;
+mod fighting;
 mod grids;
 mod guarantee;
 mod movement;
 mod scenario;
 mod solid;
 mod visibility;
+mod world_rows;

@@ -1,6 +1,6 @@
 use crate::scenario::*;
 use glam::Vec2;
-use gridrealm_game::{Action, Destination, Order, Portal};
+use gridrealm_game::{Action, Destination, Order};
 use gridrealm_proto::server_message::Kind;
 use gridrealm_proto::{Move, RelocationCause};
 use gridrealm_spatial::Surface;
@@ -112,8 +112,9 @@ fn a_slow_map_does_not_make_its_players_look_fast() {
 #[test]
 fn a_portal_fires_on_walking_in_and_not_on_arriving() {
     let (east, west) = (Vec2::X * 10.0, Vec2::X * -900.0);
-    let portal = |centre, to| Portal { centre, z: None, radius: 1.0, target: Destination::on_ground(1, to, 0.0) };
-    let mut world = Setup { portals: vec![portal(east, west), portal(west, east)], ..Setup::default() }.start();
+    let rows = "INSERT INTO portal (id, map, position_x, position_y, radius, target_map, target_x, target_y)
+        VALUES (1, 1, 10, 0, 1, 1, -900, 0), (2, 1, -900, 0, 1, 1, 10, 0)";
+    let mut world = Setup::from_rows(rows, &[]).start();
     world.join(1, Vec2::X * 8.0);
     world.advance(20 * TICK);
     // One long step right across it.

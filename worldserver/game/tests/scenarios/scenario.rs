@@ -1,10 +1,11 @@
 //! One map, with just enough of a worldserver round it.
 
+use crate::world_rows::Rows;
 use glam::{Affine3A, Vec2, Vec3};
 use gridrealm_client::{Player, View};
 use gridrealm_game::*;
 use gridrealm_proto::server_message::Kind;
-use gridrealm_proto::{Position, ServerMessage, framing};
+use gridrealm_proto::{Event, Position, ServerMessage, framing};
 use gridrealm_spatial::collision::{Model, Placed, Scenery};
 use gridrealm_spatial::regions::{Region, RegionKind, Regions};
 use gridrealm_spatial::terrain::{GridData, HeightSamples, LiquidKind, Terrain, TerrainTile};
@@ -31,6 +32,10 @@ pub fn block_model(block: Bounds) -> Arc<Model> {
     Arc::new(Model::new(&block.triangles()))
 }
 
+pub fn character(id: u64) -> Character {
+    Character { id, epoch: 1, name: format!("P{id}"), class: 1, level: 1, ..Character::default() }
+}
+
 pub fn spot(position: Position) -> Vec2 {
     Vec2::new(position.x, position.y)
 }
@@ -44,6 +49,9 @@ pub struct Seat {
     pub creates: usize,
     pub destroys: usize,
     pub moves: Vec<u64>,
+    pub events: Vec<Event>,
+    /// All that it was sent, if it is `Some`.
+    pub stream: Option<Vec<u8>>,
 }
 
 #[derive(Clone)]
@@ -56,76 +64,88 @@ pub struct Setup {
     pub sheets: Vec<[Vec3; 3]>,
     pub range_index: RangeIndex,
     pub objects: Vec<ObjectSpawn>,
-    pub spawns: Vec<Spawn>,
-    pub portals: Vec<Portal>,
+    pub spawns: Vec<Arc<Spawn>>,
+    pub catalog: Arc<Catalog>,
+    pub layout: Arc<Layout>,
+    pub instance: InstanceId,
+    pub seed: u64,
 }
 
 impl Default for Setup {
     fn default() -> Self {
-        let rules = Rules {
-            visibility_distance: 100.0,
-            near_share: 0.33,
-            far_interval: Duration::from_millis(300),
-            grid_clean_up_delay: Some(5 * MINUTE),
-            max_lag: Duration::from_secs(3),
-            say_range: 40.0,
-            yell_range: 300.0,
-            corpse_decay: 5 * MINUTE,
-            save_interval: Duration::from_secs(90),
-        };
+        static BARE: LazyLock<Setup> = LazyLock::new(|| Setup::from_rows("", &[]));
+        BARE.clone()
+    }
+}
+
+impl Setup {
+    /// Map 1 of a world with these rows and scripts, on the default settings.
+    pub fn from_rows(sql: &str, scripts: &[(&str, &str)]) -> Self {
+        let Rows { edition: Edition { catalog, layout, rules }, spawns, objects } = Rows::load(sql, scripts);
         Self {
             rules,
             surface: Surface::Terrain(Terrain::default()),
             blocks: Vec::new(),
             sheets: Vec::new(),
             range_index: RangeIndex::default(),
-            objects: Vec::new(),
-            spawns: Vec::new(),
-            portals: Vec::new(),
+            instance: (layout.kind != MapKind::Open).into(),
+            seed: 7,
+            objects,
+            spawns,
+            catalog,
+            layout,
         }
     }
-}
 
-impl Setup {
     /// A creature that returns six hours after its death.
     pub fn spawn(mut self, name: &str, home: Vec2, wander_distance: f32) -> Self {
-        let template = Arc::new(CreatureTemplate { entry: 1, name: name.into(), levels: 1..=3, walk_speed: 5.0 });
+        let template = CreatureTemplate {
+            entry: 1,
+            name: name.into(),
+            min_level: 1,
+            max_level: 3,
+            walk_speed: 5.0,
+            ..Default::default()
+        };
         let id = self.spawns.len() as u64 + 1;
-        self.spawns.push(Spawn {
+        self.spawns.push(Arc::new(Spawn {
             id,
-            template,
-            home,
-            z: None,
-            facing: 0.0,
-            respawn_delay: 6 * HOUR,
             wander_distance,
-            active: false,
-        });
+            respawn_seconds: 21_600..=21_600,
+            ..Spawn::at(template.into(), home)
+        }));
         self
     }
 
-    fn build(&self, respawns: &BTreeMap<SpawnId, GameTime>, now: GameTime) -> Map {
+    pub fn spawn_mut(&mut self, index: usize) -> &mut Spawn {
+        Arc::make_mut(&mut self.spawns[index])
+    }
+
+    pub fn edition(&self) -> Edition {
+        Edition { catalog: self.catalog.clone(), layout: self.layout.clone(), rules: self.rules.clone() }
+    }
+
+    fn build(&self, respawns: &BTreeMap<SpawnId, GameTime>, variables: Variables, now: GameTime) -> Map {
         let mut ground = Ground::from(self.surface.clone());
         let outlines = vec![Rect::around(Vec2::ZERO, 17_000.0).corners().into()];
         let sea = Region { kind: RegionKind::Liquid(LiquidKind::Water), outlines, bottom: f32::MIN, top: WATER_LEVEL };
         ground.regions = Arc::new(Regions::new(self.blocks.is_empty().then_some(sea).into_iter().collect()));
         Map::new(MapSetup {
             id: 1,
-            name: "Test".into(),
+            instance: self.instance,
             ground,
             range_index: self.range_index,
-            portals: self.portals.clone(),
-            active_spawns: self.spawns.iter().filter(|spawn| spawn.active).map(|spawn| spawn.home).collect(),
+            edition: self.edition(),
             respawns: respawns.clone().into_iter().collect(),
-            rules: self.rules.clone(),
-            seed: 7,
+            variables,
+            seed: self.seed,
             now,
         })
     }
 
     pub fn start(self) -> Scenario {
         Scenario {
-            map: self.build(&BTreeMap::new(), GameTime::default()),
+            map: self.build(&BTreeMap::new(), Variables::default(), GameTime::default()),
             setup: self,
             now: GameTime::default(),
             inbox: Vec::new(),
@@ -133,6 +153,11 @@ impl Setup {
             gm_levels: BTreeMap::new(),
             saves: Vec::new(),
             respawns: BTreeMap::new(),
+            variables: Variables::default(),
+            script_failures: Vec::new(),
+            groups: BTreeMap::new(),
+            teams: BTreeMap::new(),
+            is_storage_away: false,
             answers: Vec::new(),
             terrain: Vec::new(),
             shares_terrain: true,
@@ -146,12 +171,19 @@ pub struct Scenario {
     pub map: Map,
     pub setup: Setup,
     pub now: GameTime,
-    inbox: Vec<Input>,
+    pub inbox: Vec<Input>,
     pub seats: BTreeMap<u64, Seat>,
     pub gm_levels: BTreeMap<u64, u8>,
     pub saves: Vec<Character>,
     /// What storage holds.
     pub respawns: BTreeMap<SpawnId, GameTime>,
+    pub variables: Variables,
+    pub script_failures: Vec<String>,
+    /// What the worldserver would tell the map of each traveller.
+    pub groups: BTreeMap<u64, GroupId>,
+    pub teams: BTreeMap<u64, u8>,
+    /// No experience is confirmed meanwhile, or afterwards.
+    pub is_storage_away: bool,
     answers: Vec<Answer>,
     /// Every tile that the map was given.
     pub terrain: Vec<Weak<GridData>>,
@@ -164,8 +196,11 @@ pub struct Scenario {
 impl Scenario {
     /// Players are named `P1`, `P2` and so on.
     pub fn send_in(&mut self, id: u64, at: Vec2, gm_level: u8) {
-        let character =
-            Character { id, epoch: 1, name: format!("P{id}"), level: 1, hidden: false, location: None, bind: None };
+        self.send_in_as(character(id), at, gm_level);
+    }
+
+    pub fn send_in_as(&mut self, character: Character, at: Vec2, gm_level: u8) {
+        let id = character.id;
         let route = [Destination::on_ground(1, at, 0.0)].into();
         self.seats.insert(id, Seat::default());
         self.gm_levels.insert(id, gm_level);
@@ -175,6 +210,7 @@ impl Scenario {
     fn travel(&mut self, mut traveller: Box<Traveller>) {
         let id = traveller.character.id;
         (traveller.client, traveller.gm_level) = (Some(ClientId(id)), self.gm_levels[&id]);
+        (traveller.group, traveller.team) = (self.groups.get(&id).copied(), self.teams.get(&id).copied().unwrap_or(0));
         self.seat(id).player = None;
         if !traveller.route.is_empty() {
             self.inbox.push(Input::Arrive(traveller));
@@ -241,7 +277,7 @@ impl Scenario {
 
     /// Builds the map anew from what was stored.
     pub fn restart(&mut self) {
-        self.map = self.setup.build(&self.respawns, self.now);
+        self.map = self.setup.build(&self.respawns, self.variables.clone(), self.now);
         self.seats.clear();
     }
 
@@ -278,7 +314,12 @@ impl Scenario {
                 Output::SaveCharacter(character) => self.saves.push(*character),
                 Output::SaveRespawn(spawn, Some(at)) => _ = self.respawns.insert(spawn, at),
                 Output::SaveRespawn(spawn, None) => _ = self.respawns.remove(&spawn),
-                Output::Arrived(_) | Output::Returned(..) => {}
+                Output::SaveVariables(variables) => self.variables = variables,
+                Output::ScriptFailed(failure) => self.script_failures.push(failure),
+                Output::Earned(..) if self.is_storage_away => {}
+                Output::Earned(id, _, amount) => self.act(id, Action::ConfirmExperience(amount)),
+                Output::LoadSpawns(grid) => self.inbox.push(Input::SpawnsLoaded(self.content_of(grid, None))),
+                Output::Arrived(_) | Output::Returned(..) | Output::MemberState(..) | Output::BattleOver => {}
             }
         }
     }
@@ -301,15 +342,20 @@ impl Scenario {
             make()
         };
         self.terrain.push(Arc::downgrade(&tile));
+        self.inbox.push(Input::GridLoaded(self.content_of(grid, Some(tile))));
+    }
+
+    fn content_of(&self, grid: GridCoord, data: Option<Arc<GridData>>) -> Box<GridContent> {
         let spawns = self.setup.spawns.iter().filter(|spawn| GridCoord::of(spawn.home) == grid).cloned().collect();
-        let objects = self.setup.objects.iter().filter(|it| GridCoord::of(it.spot) == grid).cloned().collect();
-        self.inbox.push(Input::GridLoaded(Box::new(GridContent { grid, data: Some(tile), spawns, objects })));
+        let objects = self.setup.objects.iter().filter(|it| GridCoord::of(it.row.spot) == grid).cloned().collect();
+        Box::new(GridContent { grid, data, spawns, objects })
     }
 }
 
 /// `View` fails on a second create, and on anything else for an entity that it does not know.
 fn receive(seat: &mut Seat, mut bytes: &[u8]) {
     seat.bytes += bytes.len();
+    seat.stream.iter_mut().for_each(|stream| stream.extend(bytes));
     while !bytes.is_empty() {
         let message = framing::read::<ServerMessage>(&mut bytes, usize::MAX).unwrap().unwrap().kind.unwrap();
         seat.view.follow(&message).unwrap();
@@ -319,6 +365,7 @@ fn receive(seat: &mut Seat, mut bytes: &[u8]) {
                 (seat.creates, seat.destroys) =
                     (seat.creates + frame.creates.len(), seat.destroys + frame.destroys.len());
                 seat.moves.extend(frame.moves);
+                seat.events.extend(frame.events);
             }
             other => seat.notices.push(other),
         }

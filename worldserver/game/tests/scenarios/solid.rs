@@ -261,7 +261,7 @@ fn nobody_is_put_inside_a_solid_or_led_onto_a_tunnels_roof() {
 #[test]
 fn a_wanderer_keeps_to_its_storey() {
     let mut setup = yard(&[([-2.0, -2.0, 3.7], [2.0, 2.0, 4.0])]).spawn("Cat", Vec2::ZERO, 8.0);
-    setup.spawns[0].z = Some(4.0);
+    setup.spawn_mut(0).z = Some(4.0);
     let mut world = setup.start();
     world.join(1, Vec2::X * 9.0);
     let mut places = std::collections::BTreeSet::new();
