@@ -33,6 +33,8 @@ impl Map {
             if unchanged.contains(&id) {
                 self.creatures.by_grid.entry(grid).or_default().push(id);
                 self.fill_den(id);
+                // A reload may have given its faction an enemy.
+                self.creature_of_spawn(id).into_iter().for_each(|key| self.note_keenness(key));
             } else {
                 self.empty_den(id);
                 self.creatures.dens.remove(&id);

@@ -46,6 +46,8 @@ impl Map {
             return self.think_after(key, THOUGHT);
         }
         self.creature_mut(key).mind = Mind::Idle;
+        // Or else one who is out of its reach could wear it down, engaging it again before it has regained anything.
+        self.set_health(key, u32::MAX);
         self.put_creature(key, Pose { point: home, facing });
     }
 }

@@ -40,6 +40,10 @@ impl Map {
         if let Mind::Fighting(fight) = &self.entities.creature(key)?.mind { Some(fight) } else { None }
     }
 
+    pub(crate) fn is_fighting(&self, key: Key) -> bool {
+        self.fight(key).is_some()
+    }
+
     pub(super) fn fight_mut(&mut self, key: Key) -> Option<&mut Fight> {
         if let Mind::Fighting(fight) = &mut self.entities.creature_mut(key)?.mind { Some(fight) } else { None }
     }

@@ -69,8 +69,8 @@ pub(crate) struct Creatures {
     timers: BinaryHeap<Reverse<(GameTime, Key)>>,
     respawns: Respawns,
     switches: Switches,
-    /// The highest level of any so far that attacks on sight, which bounds how far a player need be looked for.
-    keenest: Option<u32>,
+    /// The highest level and reach of any so far that attack on sight, which bound how far a player need be looked for.
+    keenest: Option<(u32, f32)>,
 }
 
 impl Creatures {

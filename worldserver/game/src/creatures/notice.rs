@@ -7,16 +7,14 @@ use std::time::Duration;
 
 /// Between a guard's looks.
 const WATCH: Duration = Duration::from_secs(1);
-/// More than two bodies reach, in yards, but for giants.
-const USUAL_REACHES: f32 = 3.0;
 
 impl Map {
     pub(crate) fn note_keenness(&mut self, key: Key) {
         let (unit, temper) = (self.unit(key), self.creature(key).spawn.template.temper);
         let has_enemies = self.catalog.factions.get(&unit.faction).is_some_and(|faction| faction.has_enemies);
         if has_enemies && matches!(temper, Temper::Aggressive | Temper::Guard) && self.master(key) == key {
-            let counted_level = unit.level + (unit.reach - USUAL_REACHES / 2.0).max(0.0).ceil() as u32;
-            self.creatures.keenest = self.creatures.keenest.max(Some(counted_level));
+            let (level, reach) = self.creatures.keenest.unwrap_or_default();
+            self.creatures.keenest = Some((level.max(unit.level), reach.max(unit.reach)));
         }
     }
 
@@ -49,11 +47,13 @@ impl Map {
     }
 
     pub(crate) fn be_noticed(&mut self, target: Key) {
-        let Some(level) = self.creatures.keenest.filter(|_| self.is_alive(target) && self.rules.aggro_rate > 0.0)
+        let Some((level, reach)) =
+            self.creatures.keenest.filter(|_| self.is_alive(target) && self.rules.aggro_rate > 0.0)
         else {
             return;
         };
-        let radius = self.aggro_radius(level, 0.0, target) + USUAL_REACHES;
+        let radius = self.aggro_radius(level, 0.0, target) + reach + self.unit(target).reach;
+        let radius = radius.hypot(reach + self.catalog.tuning.aggro_height);
         for key in self.around(self.point(target), radius, |key| self.notices(key, target)) {
             self.break_stealth(target);
             self.add_threat(key, target, 0.0);

@@ -6,6 +6,7 @@ use crate::entities::{Aspect, Key, Pose};
 use crate::{FactionId, Map, SavedPet, Spawn, Temper};
 use glam::{Vec2, Vec3};
 use gridrealm_proto::{PetAction, PetCommand, Reason, Refusal};
+use gridrealm_spatial::GridCoord;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -31,6 +32,8 @@ impl Map {
             self.catalog.creatures.get(&entry).ok_or_else(|| format!("there is no creature {entry}"))?.clone();
         let point =
             self.ground.land(spot, z).filter(|&point| self.ground.walk(point, spot, &mut Default::default()).is_some());
+        // Only a grid that is loaded would ever take it away again.
+        let point = point.filter(|_| self.grids.is_loaded(GridCoord::of(spot)));
         let point = point.ok_or_else(|| format!("one cannot stand at {}, {}", spot.x, spot.y))?;
         if owner.is_none() && self.entities.summons.len() >= MAX_SUMMONS + self.players.count() * (MAX_MINIONS + 1) {
             return Err("the map has too many summoned creatures".into());

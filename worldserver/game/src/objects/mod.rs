@@ -82,7 +82,10 @@ impl Map {
         let (id, size, is_open) = (row.id, Vec3::splat(row.template.size), row.starts_open);
         let to_world = Affine3A::from_scale_rotation_translation(size, Quat::from_rotation_z(pose.facing), pose.point);
         let body = model.and_then(|model| Placed::new(model, to_world, id, false));
-        body.iter().filter(|_| !is_open).for_each(|body| self.ground.add_object(body.clone()));
+        if let Some(body) = body.as_ref().filter(|_| !is_open) {
+            self.ground.add_object(body.clone());
+            self.alert_walkers(body.bounds);
+        }
         let (audience, object) = (Audience::open(row.phases), Object { row, is_open, body, resets_at: None });
         let key = self.add_entity(pose, audience, Role::Object(Box::new(object)), None);
         self.objects.present.insert(id, key);

@@ -89,7 +89,7 @@ impl Map {
     }
 
     fn script_cast(&mut self, key: Key, mut request: Request) -> Reply {
-        let (id, at, y, z): (u32, Option<Either<Handle, Number>>, Option<Number>, Option<Number>) = request.take()?;
+        let (id, at, y, z): (u32, Option<Either<Handle, Number>>, _, _) = request.take()?;
         let spell = self.catalog.spells.get(&id).ok_or_else(|| request.missing("spell", id))?.clone();
         charge(request.lua, HEAVY)?;
         let (target, point) = match (at, y) {

@@ -22,6 +22,8 @@ use timers::Timers;
 const MAX_WAITING: usize = 20_000;
 /// In budgets of one call. What does not fit in a tick waits for the next.
 const BUDGETS_PER_TICK: u64 = 10;
+/// Of hooks that cause one another, this many run in one tick.
+const CHAIN_PER_TICK: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::EnumString, strum::IntoStaticStr, strum::VariantNames)]
 #[strum(serialize_all = "snake_case")]
@@ -124,10 +126,16 @@ impl Map {
     }
 
     pub(crate) fn run_scripts(&mut self) {
-        while self.this_tick.script_instructions < BUDGETS_PER_TICK * self.catalog.scripts.limits.instructions
-            && let Some(call) = self.scripting.waiting.pop_front()
-        {
-            self.run_call(call);
+        let budget = BUDGETS_PER_TICK * self.catalog.scripts.limits.instructions;
+        for _ in 0..CHAIN_PER_TICK {
+            let mut left = self.scripting.waiting.len();
+            while left > 0
+                && self.this_tick.script_instructions < budget
+                && let Some(call) = self.scripting.waiting.pop_front()
+            {
+                self.run_call(call);
+                left -= 1;
+            }
         }
         if std::mem::take(&mut self.scripting.has_dropped) {
             self.outputs
@@ -135,14 +143,28 @@ impl Map {
         }
     }
 
+    /// The creature whose hook this is, if the life or the fight that it tells of has ended while it waited.
+    fn overtaken(&self, call: &Call) -> Option<Key> {
+        let Call::Hook(_, hook, arguments) = call else { return None };
+        let &Argument::Entity(key) = arguments.first()? else { return None };
+        let is_over = match hook {
+            Hook::OnEngage => !self.is_fighting(key),
+            Hook::OnSpawn | Hook::OnDamage => !self.is_alive(key),
+            _ => false,
+        };
+        (is_over && self.entities.creature(key).is_some()).then_some(key)
+    }
+
     fn run_call(&mut self, call: Call) {
+        let overtaken = self.overtaken(&call);
         let made = self.scripting.sandbox.take().map_or_else(|| Sandbox::new(self.catalog.scripts.clone()), Ok);
         let outcome = made.map_err(|error| error.to_string()).and_then(|sandbox| {
             let outcome = self.run_in(&sandbox, call);
-            self.this_tick.script_instructions += sandbox.spent();
+            self.this_tick.script_instructions += sandbox.take_spent();
             self.scripting.sandbox = Some(sandbox);
             outcome
         });
+        overtaken.into_iter().for_each(|key| self.cancel_timers_of(key));
         self.outputs.extend(outcome.err().map(Output::ScriptFailed));
     }
 

@@ -1,9 +1,11 @@
 //! A Lua state that reaches nothing but its map, and stops a call that passes its budget.
 
+mod patterns;
 mod stdlib;
 
 use super::Scripts;
 use mlua::chunk::ChunkMode;
+use mlua::debug::Debug;
 use mlua::{
     Error, Function, HookTriggers, LightUserData, Lua, LuaOptions, LuaString, MultiValue, StdLib, Table, Value, VmState,
 };
@@ -35,7 +37,11 @@ impl Meter {
 
 /// From here on every instruction fails, so that `pcall` cannot keep the call going.
 fn abort<T>(lua: &Lua, cause: String) -> mlua::Result<T> {
-    let error = Error::runtime(cause);
+    // The traceback of an error in a hook leaves out the function that is running.
+    let place = |frame: &Debug| Some(format!("{}:{}: ", frame.source().short_src?, frame.current_line()?));
+    let place = (0..).map_while(|level| lua.inspect_stack(level, place)).flatten().next();
+    let error = Error::runtime(place.unwrap_or_default() + &cause);
+    stdlib::disarm_closers(lua)?;
     let again = error.clone();
     lua.set_hook(HookTriggers::new().every_nth_instruction(1), move |_, _| Err(again.clone()))?;
     Err(error)
@@ -52,6 +58,10 @@ pub(super) struct Sandbox {
 pub(super) fn charge(lua: &Lua, instructions: usize) -> mlua::Result<()> {
     let meter = lua.app_data_ref::<Meter>().map(|meter| meter.clone());
     meter.map_or(Ok(()), |meter| meter.charge(lua, instructions as u64))
+}
+
+fn budget(lua: &Lua) -> u64 {
+    lua.app_data_ref::<Meter>().map_or(0, |meter| meter.1)
 }
 
 /// A table whose functions go to the map by their names. Each is made when it is first used.
@@ -109,13 +119,14 @@ impl Sandbox {
             "__tostring",
             lua.create_function(|_, it: LightUserData| Ok(format!("entity {}", it.0.addr())))?,
         )?;
+        stdlib::note_metatable(&lua, &entity)?;
         lua.set_type_metatable::<LightUserData>(Some(entity));
         Ok(Self { lua, meter, bytes, require })
     }
 
-    /// By the last call.
-    pub fn spent(&self) -> u64 {
-        self.meter.0.load(Ordering::Relaxed)
+    /// By the last call, if that has not been counted yet.
+    pub fn take_spent(&self) -> u64 {
+        self.meter.0.swap(0, Ordering::Relaxed)
     }
 
     /// The table that the script's file returns.

@@ -1,11 +1,15 @@
 //! Lua's own library, less what reaches outside, differs from run to run, or works without counting instructions.
 
-use super::charge;
-use mlua::{Error, Function, Lua, MultiValue, Table, Value, Variadic};
+use super::{budget, charge, patterns};
+use mlua::{Error, Function, Lua, LuaString, MultiValue, Table, Value, Variadic};
 use std::cmp::Ordering;
 
 /// Library code does about this many steps in the time of one instruction.
 const STEPS_PER_INSTRUCTION: f64 = 4.0;
+/// In a search for plain text.
+const BYTES_PER_STEP: usize = 16;
+/// In the registry: a weak set of all that a script can reach.
+const METATABLES: &str = "metatables";
 
 fn number(arguments: &MultiValue, index: usize) -> f64 {
     match arguments.get(index) {
@@ -18,47 +22,63 @@ fn number(arguments: &MultiValue, index: usize) -> f64 {
 
 fn length(arguments: &MultiValue, index: usize) -> f64 {
     match arguments.get(index) {
+        // It was added to the metatable later, and may give any length.
+        Some(Value::Table(table)) if defines(table.metatable().as_ref(), "__len") => f64::MAX,
         Some(Value::Table(table)) => table.raw_len() as f64,
         Some(Value::String(text)) => text.as_bytes().len() as f64,
         _ => 0.0,
     }
 }
 
-/// The most steps that matching can take: each way of sharing the text among the pattern's repeats, from each start.
-fn matching(arguments: &MultiValue) -> f64 {
-    let (text, Some(Value::String(pattern))) = (length(arguments, 0), arguments.get(1)) else { return 0.0 };
-    let pattern = pattern.as_bytes();
-    let (mut bytes, mut repeats, mut options, mut is_in_set) = (pattern.iter(), 0, 0, false);
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'%' => repeats += i32::from(bytes.next().is_some_and(|it| *it == b'b' || it.is_ascii_digit())),
-            b'[' | b']' => is_in_set = *byte == b'[',
-            b'*' | b'+' | b'-' if !is_in_set => repeats += 1,
-            b'?' if !is_in_set => options += 1,
-            _ => {}
-        }
+/// For `find`, `match`, `gmatch` or `gsub`.
+fn matching(lua: &Lua, name: &str, arguments: &MultiValue) -> mlua::Result<f64> {
+    let string = |index: usize| lua.coerce_string(arguments.get(index).cloned().unwrap_or_default());
+    let Some((text, pattern)) = string(0)?.zip(string(1)?) else { return Ok(0.0) };
+    let (text, pattern) = (text.as_bytes(), pattern.as_bytes());
+    let start = if name == "gsub" { 0.0 } else { number(arguments, 2) };
+    let from = (if start < 0.0 { text.len() as f64 + start } else { start - 1.0 }) as usize;
+    if name == "find" && !matches!(arguments.get(3), None | Some(Value::Nil | Value::Boolean(false))) {
+        return Ok((text.len().saturating_sub(from) * pattern.len().div_ceil(BYTES_PER_STEP) / BYTES_PER_STEP) as f64);
     }
-    // A repeat at the very end always succeeds, so it is never tried again.
-    let ends_in_repeat = pattern.iter().rfind(|&&it| it != b')').is_some_and(|it| b"*+".contains(it));
-    let choices = repeats + i32::from(!pattern.starts_with(b"^")) - i32::from(ends_in_repeat && repeats > 0);
-    (1..=choices).fold(2f64.powi(options), |ways, k| ways * (text + f64::from(k)) / f64::from(k))
-        + text
-        + pattern.len() as f64
+    let matches = if matches!(name, "gmatch" | "gsub") { usize::MAX } else { 1 };
+    let most = (budget(lua) + 1) * STEPS_PER_INSTRUCTION as u64;
+    Ok(patterns::steps(&text, &pattern, from, matches, name != "gmatch", most) as f64)
 }
 
 type Steps = fn(&MultiValue) -> f64;
 
-const METERED: [(&str, &str, Steps); 9] = [
-    ("string", "find", |it| if it.get(3) == Some(&Value::Boolean(true)) { length(it, 0) } else { matching(it) }),
-    ("string", "match", matching),
-    ("string", "gmatch", matching),
-    ("string", "gsub", matching),
+const METERED: [(&str, &str, Steps); 11] = [
+    ("string", "lower", |it| length(it, 0)),
+    ("string", "upper", |it| length(it, 0)),
+    ("string", "reverse", |it| length(it, 0)),
     ("string", "rep", |it| number(it, 1)),
+    ("utf8", "len", |it| length(it, 0)),
+    ("table", "concat", |it| length(it, 0).max(number(it, 3) - number(it, 2)) * STEPS_PER_INSTRUCTION),
+    ("table", "unpack", |it| length(it, 0).max(number(it, 2) - number(it, 1))),
     ("table", "move", |it| (number(it, 2) - number(it, 1)) * STEPS_PER_INSTRUCTION),
     ("table", "insert", |it| if it.len() > 2 { length(it, 0) - number(it, 1) } else { 0.0 }),
     ("table", "remove", |it| if it.len() > 1 { length(it, 0) - number(it, 1) } else { 0.0 }),
     ("table", "sort", |it| length(it, 0) * (length(it, 0) + 1.0).log2() * STEPS_PER_INSTRUCTION),
 ];
+
+/// Has a function of the library charge for its steps before it takes them.
+fn meter(
+    lua: &Lua,
+    library: Table,
+    name: &str,
+    steps: impl Fn(&Lua, &MultiValue) -> mlua::Result<f64> + Send + 'static,
+) -> mlua::Result<()> {
+    let original: Function = library.raw_get(name)?;
+    let metered = lua.create_function(move |lua, arguments: MultiValue| {
+        charge(lua, (steps(lua, &arguments)? / STEPS_PER_INSTRUCTION) as usize)?;
+        original.call::<MultiValue>(arguments)
+    })?;
+    library.raw_set(name, metered)
+}
+
+fn defines(metatable: Option<&Table>, name: &str) -> bool {
+    metatable.is_some_and(|it| it.raw_get(name).is_ok_and(|value: Value| !value.is_nil()))
+}
 
 /// Booleans, numbers, strings, entities, and then the rest in no fixed order.
 fn key_order(a: &Value, b: &Value) -> Ordering {
@@ -94,6 +114,16 @@ fn sorted_pairs(lua: &Lua, table: Table) -> mlua::Result<Function> {
     })
 }
 
+pub(super) fn note_metatable(lua: &Lua, metatable: &Table) -> mlua::Result<()> {
+    lua.named_registry_value::<Table>(METATABLES)?.raw_set(metatable, true)
+}
+
+/// Stopping a call closes its variables with the budget off, and `__close` may have been added to a metatable later.
+pub(super) fn disarm_closers(lua: &Lua) -> mlua::Result<()> {
+    let all: Table = lua.named_registry_value(METATABLES)?;
+    all.for_each(|metatable: Table, _: bool| metatable.raw_set("__close", Value::Nil))
+}
+
 pub(super) fn confine(lua: &Lua, map: &Table) -> mlua::Result<()> {
     let globals = lua.globals();
     let library = |name: &str| globals.raw_get::<Table>(name);
@@ -104,20 +134,23 @@ pub(super) fn confine(lua: &Lua, map: &Table) -> mlua::Result<()> {
     library("math")?.raw_remove("randomseed")?;
     library("math")?.raw_set("random", map.get::<Function>("random")?)?;
     for (table, name, steps) in METERED {
-        let original: Function = library(table)?.raw_get(name)?;
-        let metered = lua.create_function(move |lua, arguments: MultiValue| {
-            charge(lua, (steps(&arguments) / STEPS_PER_INSTRUCTION) as usize)?;
-            original.call::<MultiValue>(arguments)
-        })?;
-        library(table)?.raw_set(name, metered)?;
+        meter(lua, library(table)?, name, move |_, arguments| Ok(steps(arguments)))?;
     }
+    for name in ["find", "match", "gmatch", "gsub"] {
+        meter(lua, library("string")?, name, move |lua, arguments| matching(lua, name, arguments))?;
+    }
+    let metatables = lua.create_table()?;
+    metatables.set_metatable(Some(lua.create_table_from([("__mode", "k")])?))?;
+    lua.set_named_registry_value(METATABLES, metatables)?;
+    lua.type_metatable::<LuaString>().iter().try_for_each(|metatable| note_metatable(lua, metatable))?;
     // A finalizer runs with the budget off, and a false length would slip past the charges above.
-    let set_metatable = lua.create_function(|_, (table, metatable): (Table, Option<Table>)| {
-        for name in ["__gc", "__len", "__mode"] {
-            if metatable.as_ref().is_some_and(|it| it.raw_get(name).is_ok_and(|value: Value| !value.is_nil())) {
+    let set_metatable = lua.create_function(|lua, (table, metatable): (Table, Option<Table>)| {
+        for name in ["__close", "__gc", "__len", "__mode"] {
+            if defines(metatable.as_ref(), name) {
                 return Err(Error::runtime(format!("scripts cannot use {name}")));
             }
         }
+        metatable.iter().try_for_each(|metatable| note_metatable(lua, metatable))?;
         table.set_metatable(metatable).map(|()| table)
     })?;
     globals.raw_set("setmetatable", set_metatable)?;
