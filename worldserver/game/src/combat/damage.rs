@@ -122,12 +122,13 @@ impl Map {
 
     pub(crate) fn heal(&mut self, by: Key, target: Key, spell: SpellId, amount: f32, kind: HitKind) {
         let Some(unit) = self.living(target) else { return };
-        let (health, is_in_combat) = (unit.health, unit.is_in_combat());
+        let (health, combat_until) = (unit.health, unit.combat_until);
         let amount = whole(amount).min(unit.max_health().saturating_sub(health));
         self.set_health(target, health + amount);
         self.show_hit(by, target, spell, kind, amount);
-        if is_in_combat && self.is_alive(by) {
-            self.stay_in_combat(by);
+        if let Some(until) = combat_until.filter(|_| self.is_alive(by)) {
+            // No longer than the target, or healing that ticks would keep a fight going for ever.
+            self.stay_in_combat_until(by, until);
             self.share_threat(target, by, amount as f32 * self.catalog.tuning.threat_healing / 100.0);
         }
     }

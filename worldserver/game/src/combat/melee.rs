@@ -110,11 +110,14 @@ impl Map {
         };
         let ((kind, factor), stats) = (swing.roll(tuning, &mut rng), &attacker.stats);
         let from_power = stats[Stat::AttackPower] / tuning.attack_power_per_damage.max(0.01) * attacker.weapon_seconds;
-        let weapon = stats[Stat::DamageMin] + (stats[Stat::DamageMax] - stats[Stat::DamageMin]).max(0.0) * rng.f32();
+        // A whole number, or rounding the damage up would rule out the least.
+        let [least, most] = [Stat::DamageMin, Stat::DamageMax].map(|stat| stats[stat].round() as u32);
+        let weapon = rng.u32(least..=most.max(least)) as f32;
         let blow =
             Blow { spell, kind, amount: (weapon + from_power + bonus) * factor, is_physical: true, is_direct: true };
+        let is_evaded = self.is_evading(victim);
         self.harm(&self.source(key), victim, blow);
-        !matches!(kind, HitKind::Miss | HitKind::Dodge | HitKind::Parry)
+        !is_evaded && !matches!(kind, HitKind::Miss | HitKind::Dodge | HitKind::Parry)
     }
 }
 

@@ -250,7 +250,7 @@ impl Map {
         let Entities { all, summons, markers, .. } = &self.entities;
         let inside = summons.iter().chain(markers).copied().filter(|&key| all[key].cell.grid() == grid);
         // A pet is with its owner again at its next thought.
-        let gone: Vec<_> = inside.filter(|&key| !all[key].creature().is_some_and(|it| it.owner.is_some())).collect();
+        let gone: Vec<_> = inside.filter(|&key| all[key].creature().is_none_or(|it| it.owner.is_none())).collect();
         gone.into_iter().for_each(|key| _ = self.remove_entity(key));
     }
 

@@ -22,34 +22,37 @@ pub(crate) struct Budget {
     ceiling: f32,
     last_move: GameTime,
     speed: f32,
-    /// After a slow-down, moves made at the old speed are still on their way until this time.
-    earlier_speed: (f32, GameTime),
+    /// After a slow-down, moves made at an old speed are still on their way until a time. Each has its own, or further
+    /// changes would keep the fastest alive.
+    earlier_speeds: Vec<(f32, GameTime)>,
 }
 
 impl Budget {
     pub fn new(speed: f32, now: GameTime) -> Self {
-        Self { credit: speed * HEAD_START, ceiling: JITTER, last_move: now, speed, earlier_speed: (speed, now) }
+        Self { credit: speed * HEAD_START, ceiling: JITTER, last_move: now, speed, earlier_speeds: Vec::new() }
     }
 
     pub fn speed(&self) -> f32 {
         self.speed
     }
 
-    /// Its speed, or the one before if moves made at that may still be on their way.
+    /// Its speed, or an earlier one if moves made at that may still be on their way.
     pub fn fastest(&self, now: GameTime) -> f32 {
-        if now < self.earlier_speed.1 { self.speed.max(self.earlier_speed.0) } else { self.speed }
+        self.earlier_speeds.iter().filter(|(_, until)| now < *until).fold(self.speed, |most, it| most.max(it.0))
     }
 
     pub fn set_speed(&mut self, speed: f32, now: GameTime, noticed_by: GameTime) {
-        let old = self.fastest(now);
-        self.credit *= (speed / old).max(1.0);
-        (self.earlier_speed, self.speed) = ((old, noticed_by), speed);
+        self.credit *= (speed / self.fastest(now)).max(1.0);
+        let old = std::mem::replace(&mut self.speed, speed);
+        self.earlier_speeds.retain(|&(earlier, until)| earlier > old && now < until);
+        self.earlier_speeds.push((old, noticed_by));
     }
 
     /// Spends `distance` yards if there is that much. `max_lag` is in seconds.
     pub fn spend(&mut self, distance: f32, now: GameTime, max_lag: f32) -> bool {
         let (gap, speed) = (now.seconds_since(self.last_move), self.fastest(self.last_move) * TOLERANCE);
         self.last_move = now;
+        self.earlier_speeds.retain(|&(_, until)| now < until);
         self.ceiling = (self.ceiling + if gap > SILENCE { gap } else { -gap }).clamp(JITTER, JITTER + max_lag);
         self.credit = (self.credit + gap * speed).min(self.ceiling * speed);
         let affordable = distance <= self.credit;

@@ -10,25 +10,38 @@ use gridrealm_spatial::Course;
 
 /// In yards.
 const STRIDE: f32 = 0.5;
-const CHARGE_GAP: f32 = 1.5;
+const LONGEST_PUSH: f32 = 100.0;
+/// A charge or a pull stops this far short.
+const GAP: f32 = 1.5;
 
 impl Map {
     /// As far towards a spot as one could walk in a straight line, so it always ends where one can stand.
     pub(crate) fn slide(&self, from: Vec3, to: Vec2) -> Vec3 {
-        let (mut here, mut course) =
-            (self.ground.land(from.truncate(), Some(from.z)).unwrap_or(from), Course::default());
-        for _ in 0..(from.truncate().distance(to) / STRIDE).ceil() as u32 {
-            match self.ground.walk(here, here.truncate().move_towards(to, STRIDE), &mut course) {
-                Some(next) => here = next,
-                None => break,
-            }
-        }
-        here
+        let (start, mut course) = (self.ground.land(from.truncate(), Some(from.z)).unwrap_or(from), Course::default());
+        let stride = |&here: &Vec3| self.ground.walk(here, here.truncate().move_towards(to, STRIDE), &mut course);
+        let strides = (from.truncate().distance(to) / STRIDE).ceil() as usize;
+        let way: Vec<_> = std::iter::successors(Some(start), stride).take(strides.saturating_add(1)).collect();
+        // A walk may lead down a cliff, or a step up one, but nobody is left on its face.
+        way.into_iter().rfind(|&point| self.gives_foothold(point)).unwrap_or(start)
+    }
+
+    fn gives_foothold(&self, point: Vec3) -> bool {
+        let mut course = Course::default();
+        self.ground.set_foot(f32::MIN, point, &mut course);
+        course.foothold(point.z) == point.z
     }
 
     pub(crate) fn end_of_charge(&self, key: Key, target: Key) -> Vec3 {
         let from = self.point(key);
-        self.slide(from, self.point(target).truncate().move_towards(from.truncate(), CHARGE_GAP))
+        self.slide(from, self.point(target).truncate().move_towards(from.truncate(), GAP))
+    }
+
+    /// Away from a point, or with negative `yards` towards it.
+    pub(crate) fn end_of_push(&self, key: Key, from: Vec3, yards: f32) -> Vec3 {
+        let Pose { point, facing } = self.pose(key);
+        let offset = (point - from).truncate();
+        let yards = yards.clamp(-(offset.length() - GAP).clamp(0.0, LONGEST_PUSH), LONGEST_PUSH);
+        self.slide(point, point.truncate() + offset.normalize_or(-Vec2::from_angle(facing)) * yards)
     }
 
     /// For a unit that is alive.

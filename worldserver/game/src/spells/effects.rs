@@ -6,7 +6,7 @@ use crate::combat::Blow;
 use crate::entities::{Key, Marker};
 use crate::visibility::Audience;
 use crate::{Aimed, Destination, Effect, EffectKind, Map, Stance};
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 use gridrealm_proto::{EntityKind, HitKind, Reason, Refusal};
 use std::time::Duration;
 
@@ -43,7 +43,10 @@ impl Map {
             self.show_hit(caster, target, spell.id, HitKind::Evade, 0);
             return false;
         }
-        let is_hostile = self.entities.all.contains_key(caster) && self.stance(caster, target) != Stance::Friendly;
+        let is_hostile = match self.entities.all.contains_key(caster) {
+            true => self.stance(caster, target) != Stance::Friendly,
+            false => spell.aimed == Aimed::Enemy,
+        };
         let is_critical = self.rng.f32() * 100.0 < source.critical;
         let boosted = if is_critical { amount * self.catalog.tuning.spell_critical_damage / 100.0 } else { amount };
         if is_hostile && !matches!(effect.kind, EffectKind::Damage | EffectKind::Weapon | EffectKind::Heal) {
@@ -72,19 +75,16 @@ impl Map {
             &EffectKind::Interrupt(lockout) => {
                 if let Some(spell) = self.interrupt(target, Refusal::new(Reason::Interrupted, "you were interrupted")) {
                     self.start_cooldown(target, spell, lockout);
+                    // Unlike a spell's own cooldown, the client cannot work this one out.
+                    self.send_sheet(target);
                 }
             }
             &EffectKind::Taunt(lasts) => self.taunt(target, caster, lasts),
             EffectKind::Charge if self.is_alive(caster) => self.force_move(caster, self.end_of_charge(caster, target)),
             EffectKind::KnockBack => {
                 let is_on_the_ground = shot.aim.target.is_none() || !self.entities.all.contains_key(caster);
-                let (from, pose) =
-                    (if is_on_the_ground { shot.aim.point } else { self.point(caster) }, self.pose(target));
-                let away = (pose.point - from).truncate().normalize_or(-Vec2::from_angle(pose.facing));
-                self.force_move(
-                    target,
-                    self.slide(pose.point, pose.point.truncate() + away * amount.clamp(-100.0, 100.0)),
-                );
+                let from = if is_on_the_ground { shot.aim.point } else { self.point(caster) };
+                self.force_move(target, self.end_of_push(target, from, amount));
             }
             &EffectKind::Teleport(place) => self.teleport_by_spell(shot, target, place),
             _ => {}

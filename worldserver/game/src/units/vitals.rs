@@ -2,7 +2,7 @@
 
 use super::Unit;
 use crate::entities::{Aspect, Key};
-use crate::{Map, Stat};
+use crate::{GameTime, Map, Stat};
 use gridrealm_proto::PowerChanged;
 use gridrealm_proto::server_message::Kind;
 
@@ -50,8 +50,14 @@ impl Map {
 
     /// Combat lapses unless something renews it, so nobody can be stuck in it.
     pub(crate) fn stay_in_combat(&mut self, key: Key) {
-        let until = self.now.after(self.catalog.tuning.combat_time);
-        if self.unit_mut(key).combat_until.replace(until).is_none() {
+        self.stay_in_combat_until(key, self.now.after(self.catalog.tuning.combat_time));
+    }
+
+    pub(crate) fn stay_in_combat_until(&mut self, key: Key, until: GameTime) {
+        let unit = self.unit_mut(key);
+        let was_in_combat = unit.is_in_combat();
+        unit.combat_until = unit.combat_until.max(Some(until));
+        if !was_in_combat {
             self.visibility.changed(key, Aspect::Combat);
             self.reschedule(key);
         }

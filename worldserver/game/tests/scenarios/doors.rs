@@ -18,11 +18,11 @@ const OUTSIDE: Vec2 = Vec2::new(8.0, 5.0);
 const INSIDE: Vec2 = Vec2::new(12.0, 5.0);
 
 /// The wall is at x = 10, and its gap from y = 3.5 to 6.5.
-fn grounds(resets_after: Option<Duration>) -> impl Iterator<Item = Setup> {
+pub fn walled_grounds(base: &Setup) -> [Setup; 4] {
     let kind = |x, y| if x == 10 && !(4..=6).contains(&y) { TileKind::HighWall } else { TileKind::Walkable };
     let tiles = |corners| Setup {
         surface: Surface::Tiles(TileLayer::new(TileMap::from_fn(20, 11, corners, kind))),
-        ..Setup::default()
+        ..base.clone()
     };
     let wall = |from: f32, to: f32| Shape {
         form: Form::Line(vec![Vec2::new(10.0, from), Vec2::new(10.0, to)]),
@@ -33,9 +33,13 @@ fn grounds(resets_after: Option<Duration>) -> impl Iterator<Item = Setup> {
     let vectors = Setup {
         surface: Surface::Vectors(Arc::new(VectorMap::new(vec![plan]).unwrap())),
         range_index: RangeIndex::Quadtree,
-        ..Setup::default()
+        ..base.clone()
     };
-    let terrain = yard(&[([9.9, -20.0, 0.0], [10.1, 3.5, 4.0]), ([9.9, 6.5, 0.0], [10.1, 20.0, 4.0])]);
+    let blocks = yard(&[([9.9, -20.0, 0.0], [10.1, 3.5, 4.0]), ([9.9, 6.5, 0.0], [10.1, 20.0, 4.0])]).blocks;
+    [Setup { blocks, ..base.clone() }, tiles(Corners::Cut), tiles(Corners::Kept), vectors]
+}
+
+fn grounds(resets_after: Option<Duration>) -> impl Iterator<Item = Setup> {
     let template = ObjectTemplate {
         entry: 1,
         name: "Door".into(),
@@ -58,9 +62,7 @@ fn grounds(resets_after: Option<Duration>) -> impl Iterator<Item = Setup> {
         starts_open: false,
     };
     let door = ObjectSpawn { row, model };
-    [terrain, tiles(Corners::Cut), tiles(Corners::Kept), vectors]
-        .into_iter()
-        .map(move |setup| Setup { objects: vec![door.clone()], ..setup })
+    walled_grounds(&Setup::default()).into_iter().map(move |setup| Setup { objects: vec![door.clone()], ..setup })
 }
 
 fn ask(world: &mut Scenario, action: Action) -> Option<Kind> {

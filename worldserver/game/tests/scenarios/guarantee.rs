@@ -2,15 +2,17 @@
 
 use crate::scenario::*;
 use glam::Vec2;
-use gridrealm_game::{Action, ClientId, Destination, Order};
+use gridrealm_game::{Action, ClientId, Destination, GroupId, Order, UnitOrder};
 use gridrealm_proto::EntityKind;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::Hasher;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 const PLAYERS: u64 = 12;
+const STEALTH: u32 = 1;
 
 #[derive(Clone, Debug)]
 enum Deed {
@@ -22,6 +24,9 @@ enum Deed {
     Reconnect,
     Hide(bool),
     Promote(u8),
+    Sneak(bool),
+    EnterPhases(u32),
+    JoinGroup(Option<GroupId>),
     Kill(usize),
     Respawn,
     Tick(u64),
@@ -37,6 +42,9 @@ fn deeds() -> impl Strategy<Value = Vec<(u64, Deed)>> {
         1 => Just(Deed::Reconnect),
         2 => any::<bool>().prop_map(Deed::Hide),
         1 => (0u8..3).prop_map(Deed::Promote),
+        3 => prop::bool::weighted(0.7).prop_map(Deed::Sneak),
+        2 => (1u32..8).prop_map(Deed::EnterPhases),
+        3 => prop::option::of(0u64..3).prop_map(Deed::JoinGroup),
         2 => (0usize..50).prop_map(Deed::Kill),
         1 => Just(Deed::Respawn),
         16 => prop_oneof![9 => Just(50), 1 => 1u64..900].prop_map(Deed::Tick),
@@ -44,11 +52,21 @@ fn deeds() -> impl Strategy<Value = Vec<(u64, Deed)>> {
     prop::collection::vec((1..=PLAYERS, deed), 100..500)
 }
 
+/// What it takes to see an entity.
+#[derive(Clone, Copy)]
+struct Cover {
+    gm_level: u8,
+    phases: u32,
+    /// The player, while it is in stealth.
+    sneaker: Option<u64>,
+}
+
 struct Model {
     world: Scenario,
     distance: f32,
     headings: BTreeMap<u64, f32>,
     hidden: BTreeSet<u64>,
+    phases: BTreeMap<u64, u32>,
     /// Those who have asked for something this tick that ends their stay or their view.
     unsettled: BTreeSet<u64>,
     pairs_checked: usize,
@@ -56,7 +74,10 @@ struct Model {
 
 impl Model {
     fn new(distance: f32, far_interval: u64) -> Self {
-        let (mut setup, mut rng) = (Setup::default(), fastrand::Rng::with_seed(1));
+        static ROWS: LazyLock<Setup> = LazyLock::new(|| {
+            Setup::from_rows("INSERT INTO aura (id, name, control) VALUES (1, 'Stealth', 'stealth');", &[])
+        });
+        let (mut setup, mut rng) = (ROWS.clone(), fastrand::Rng::with_seed(1));
         (setup.rules.visibility_distance, setup.rules.far_interval) = (distance, Duration::from_millis(far_interval));
         setup.rules.corpse_decay = [Duration::from_secs(2); 5];
         for index in 0..25 {
@@ -75,6 +96,7 @@ impl Model {
             distance,
             headings: BTreeMap::new(),
             hidden: BTreeSet::new(),
+            phases: BTreeMap::new(),
             unsettled: BTreeSet::new(),
             pairs_checked: 0,
         }
@@ -88,6 +110,7 @@ impl Model {
             (Deed::Go(to), None) => {
                 self.hidden.remove(&id);
                 self.headings.remove(&id);
+                self.phases.remove(&id);
                 return self.world.send_in(id, to * self.distance, (id % 3) as u8);
             }
             (_, None | Some(false)) => return,
@@ -106,6 +129,20 @@ impl Model {
             (Deed::Promote(level), _) => {
                 self.world.gm_levels.insert(id, level);
                 Action::SetGmLevel(level)
+            }
+            (Deed::Sneak(sneaks), _) => {
+                self.world.act(id, Action::Select(0));
+                order(Order::OnUnit(if sneaks { UnitOrder::AddAura(STEALTH) } else { UnitOrder::RemoveAura(STEALTH) }))
+            }
+            (Deed::EnterPhases(phases), _) => {
+                self.phases.insert(id, phases);
+                self.world.act(id, Action::Select(0));
+                order(Order::OnUnit(UnitOrder::SetPhases(phases)))
+            }
+            (Deed::JoinGroup(group), _) => {
+                self.world.groups.remove(&id);
+                self.world.groups.extend(group.map(|group| (id, group)));
+                Action::SetGroup(group)
             }
             (Deed::Kill(index), _) => {
                 let known: BTreeSet<_> = self.world.seat(id).view.entities().map(|entity| entity.id).collect();
@@ -134,17 +171,32 @@ impl Model {
         self.check(self.world.setup.rules.far_interval.is_zero());
     }
 
-    /// Each entity's id, true place, and least level that may see it.
-    fn truth(&self) -> BTreeMap<u32, (Vec2, u8)> {
+    fn phases_of(&self, id: u64) -> u32 {
+        self.phases.get(&id).copied().unwrap_or(1)
+    }
+
+    fn may_see(&self, id: u64, cover: Cover) -> bool {
+        let group = |id| self.world.groups.get(&id);
+        cover.gm_level <= self.world.gm_levels[&id]
+            && cover.phases & self.phases_of(id) != 0
+            && cover.sneaker.is_none_or(|it| it == id || (group(it).is_some() && group(it) == group(id)))
+    }
+
+    /// Each entity's id, true place, and cover.
+    fn truth(&self) -> BTreeMap<u32, (Vec2, Cover)> {
         let (seats, time_ms) = (&self.world.seats, self.world.now.millis());
         let players = seats.iter().filter_map(|(id, seat)| {
-            let audience = if self.hidden.contains(id) { self.world.gm_levels[id] } else { 0 };
-            seat.player.as_ref().map(|player| (player.entity, (spot(player.position), audience)))
+            let player = seat.player.as_ref()?;
+            let gm_level = if self.hidden.contains(id) { self.world.gm_levels[id] } else { 0 };
+            let sneaks = seat.view.get(player.entity).expect("one sees oneself").stacks_of(STEALTH) > 0;
+            let cover = Cover { gm_level, phases: self.phases_of(*id), sneaker: sneaks.then_some(*id) };
+            Some((player.entity, (spot(player.position), cover)))
         });
+        let in_the_open = Cover { gm_level: 0, phases: 1, sneaker: None };
         let watched =
             seats.range(100..).flat_map(|(_, seat)| seat.view.entities()).filter(|it| it.kind == EntityKind::Creature);
         let truth: BTreeMap<_, _> =
-            players.chain(watched.map(|it| (it.id, (spot(it.position_at(time_ms)), 0)))).collect();
+            players.chain(watched.map(|it| (it.id, (spot(it.position_at(time_ms)), in_the_open)))).collect();
         let stats = self.world.map.stats();
         assert_eq!(truth.len(), stats.players + stats.creatures, "the model and the map count differently");
         truth
@@ -158,8 +210,8 @@ impl Model {
                 seat.view.entities().all(|known| truth.contains_key(&known.id)),
                 "P{id} knows of something that is gone"
             );
-            for (entity, &(place, audience)) in &truth {
-                let (apart, may_see) = (place.distance(spot(own.position)), audience <= self.world.gm_levels[id]);
+            for (entity, &(place, cover)) in &truth {
+                let (apart, may_see) = (place.distance(spot(own.position)), self.may_see(*id, cover));
                 self.pairs_checked += 1;
                 let Some(known) = seat.view.get(*entity) else {
                     assert!(!may_see || apart > self.distance, "P{id} lacks entity {entity}, {apart} yards off");

@@ -1,12 +1,36 @@
 //! The rules of a map, run on a fake clock. Each client's view is rebuilt from the bytes that it was sent.
 
+mod aggro;
+mod arena;
+mod attack_table;
+mod auras;
+mod battles;
+mod casting;
+mod console;
 mod creatures;
+mod death;
 mod doors;
+mod effects;
+mod evading;
+mod experience;
 mod fighting;
+mod forced_moves;
 mod grids;
 mod guarantee;
+mod melee;
 mod movement;
+mod patrols;
+mod pets;
+mod pvp;
+mod reloading;
+mod respawns;
 mod scenario;
+mod script_limits;
+mod scripts;
 mod solid;
+mod stealth;
+mod threat;
+mod triggers;
 mod visibility;
+mod vitals;
 mod world_rows;

@@ -62,6 +62,7 @@ pub struct Setup {
     pub blocks: Vec<Bounds>,
     /// More triangles among them.
     pub sheets: Vec<[Vec3; 3]>,
+    pub regions: Vec<Region>,
     pub range_index: RangeIndex,
     pub objects: Vec<ObjectSpawn>,
     pub spawns: Vec<Arc<Spawn>>,
@@ -87,6 +88,7 @@ impl Setup {
             surface: Surface::Terrain(Terrain::default()),
             blocks: Vec::new(),
             sheets: Vec::new(),
+            regions: Vec::new(),
             range_index: RangeIndex::default(),
             instance: (layout.kind != MapKind::Open).into(),
             seed: 7,
@@ -129,7 +131,8 @@ impl Setup {
         let mut ground = Ground::from(self.surface.clone());
         let outlines = vec![Rect::around(Vec2::ZERO, 17_000.0).corners().into()];
         let sea = Region { kind: RegionKind::Liquid(LiquidKind::Water), outlines, bottom: f32::MIN, top: WATER_LEVEL };
-        ground.regions = Arc::new(Regions::new(self.blocks.is_empty().then_some(sea).into_iter().collect()));
+        let regions = self.regions.iter().cloned().chain(self.blocks.is_empty().then_some(sea));
+        ground.regions = Arc::new(Regions::new(regions.collect()));
         Map::new(MapSetup {
             id: 1,
             instance: self.instance,
