@@ -113,7 +113,8 @@ INSERT INTO creature (
 (35, 19, 9003, 52, 19, 7200, NULL, 0, 0, 0, 0),
 (36, 18, 9003, 55, 4, 7200, NULL, 0, 2, 0, 0),
 (37, 20, 9003, 88, 12, 7200, NULL, 0, 0, 0, 0),
-(38, 27, 9003, 92, 12, 60, NULL, 0, 0, 0, 2);
+(38, 27, 9003, 92, 12, 60, NULL, 0, 0, 0, 2),
+(40, 14, 9003, 9, 15, 600, NULL, 1, 0, 0, 0);
 
 -- Only those who have touched the Dreamstone, and so are in the second phase too, see it.
 INSERT INTO creature (guid, id, map, position_x, position_y, wander_distance, phasemask) VALUES

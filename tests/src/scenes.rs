@@ -98,3 +98,15 @@ pub fn mmtile(corners: [Vec3; 4]) -> Vec<u8> {
     ];
     [b"PAMM".to_vec(), words(&[7, 15, parts.concat().len() as u32, 0]), parts.concat()].concat()
 }
+
+/// A square image of 16 bits a sample.
+pub fn png(side: u32, colour: png::ColorType, sample: impl Fn(u32) -> u16) -> Vec<u8> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, side, side);
+    encoder.set_color(colour);
+    encoder.set_depth(png::BitDepth::Sixteen);
+    let samples: Vec<_> =
+        (0..side * side * colour.samples() as u32).flat_map(|index| sample(index).to_be_bytes()).collect();
+    encoder.write_header().unwrap().write_image_data(&samples).unwrap();
+    file
+}

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3};
 use gridrealm_shared::database::Kind as Database;
 use gridrealm_spatial::{DataDir, GridCoord, Search, nav};
 use gridrealm_tests::Site;
-use gridrealm_tests::scenes::{Triangle, block, floats, obj, y_up};
+use gridrealm_tests::scenes::{Triangle, block, floats, obj, png, y_up};
 use serde_json::json;
 use std::collections::BTreeMap;
 
@@ -31,17 +31,6 @@ fn court() -> Vec<(&'static str, Vec<Triangle>)> {
         ("water_tower", block([-0.5, -10.0, 0.0], [0.5, 5.0, 4.0])),
         ("Area:East_Court.001", block([1.0, -10.0, 0.0], [20.0, 10.0, 5.0])),
     ]
-}
-
-fn png(side: u32, colour: png::ColorType, sample: impl Fn(u32) -> u16) -> Vec<u8> {
-    let mut file = Vec::new();
-    let mut encoder = png::Encoder::new(&mut file, side, side);
-    encoder.set_color(colour);
-    encoder.set_depth(png::BitDepth::Sixteen);
-    let samples: Vec<_> =
-        (0..side * side * colour.samples() as u32).flat_map(|index| sample(index).to_be_bytes()).collect();
-    encoder.write_header().unwrap().write_image_data(&samples).unwrap();
-    file
 }
 
 /// One mesh, 36 triangles of a 2-yard pillar, placed twice under a parent that is raised by 1.

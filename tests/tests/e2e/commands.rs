@@ -97,7 +97,7 @@ fn an_added_creature_can_be_killed_and_raised_and_is_there_after_a_restart() {
     assert_eq!(gm.command("lookup creature GOAT").unwrap(), "Mountain Goat (entry 5)");
     gm.command("npc add 99").unwrap_err();
     gm.command("npc add 5 -3").unwrap_err();
-    assert_eq!(gm.command("npc add 5").unwrap(), "Added Mountain Goat with guid 40.");
+    assert_eq!(gm.command("npc add 5").unwrap(), "Added Mountain Goat with guid 41.");
     sees(&mut gm, "Mountain Goat", true);
     gm.command("die").unwrap_err();
     let goat = gm.view.named("Mountain Goat").next().unwrap().id;

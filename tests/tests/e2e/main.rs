@@ -2,13 +2,17 @@
 
 mod auth;
 mod bad_clients;
+mod battlegrounds;
 mod building;
 mod chat;
 mod clock_jump;
+mod combat;
 mod commands;
 mod crowds;
+mod dungeons;
 mod faults;
 mod map_files;
+mod reloading;
 mod secure_transport;
 mod sessions;
 mod solid;
@@ -18,8 +22,8 @@ mod terminal;
 mod travel;
 
 use gridrealm_client::proto::server_message::Kind;
-use gridrealm_client::proto::{Reason, client_message};
-use gridrealm_client::{Client, Error};
+use gridrealm_client::proto::{EntityKind, Event, Reason, client_message, event};
+use gridrealm_client::{Client, Error, Known};
 
 const VALE: u32 = 9000;
 const TOWN: u32 = 9001;
@@ -81,4 +85,34 @@ fn go(client: &mut Client, map: u32, x: f32, y: f32) {
 fn say(text: &str) -> client_message::Kind {
     use gridrealm_client::proto::{Channel, Chat};
     client_message::Kind::Chat(Chat { channel: Channel::Say.into(), text: text.into(), to: String::new() })
+}
+
+#[track_caller]
+fn reload(realm: &mut gridrealm_tests::Realm) {
+    let answer = realm.world.console("reload");
+    assert!(answer.starts_with("Reloaded"), "{answer}");
+}
+
+/// Once all that was sent has taken effect, and the frame of that tick has come.
+#[track_caller]
+fn own(client: &mut Client) -> Known {
+    place(client);
+    place(client);
+    let entity = client.in_world().unwrap().entity;
+    client.view.get(entity).unwrap().clone()
+}
+
+/// Swings at it until it is dead, following it if it moves.
+#[track_caller]
+fn fight(client: &mut Client, entity: u32) {
+    let is_dead = |it: &Client| it.view.get(entity).is_none_or(|it| it.dead);
+    while !is_dead(client) {
+        match client.approach(entity, 3.5).and_then(|()| client.attack(entity)) {
+            Err(error) => assert!(matches!(error.reason(), Some(Reason::OutOfReach | Reason::BadTarget)), "{error}"),
+            Ok(()) => {
+                let has_paused = |it: &Client| it.player.as_ref().unwrap().attack.paused.is_some();
+                client.wait_until("its death", |it| is_dead(it) || has_paused(it)).unwrap();
+            }
+        }
+    }
 }

@@ -14,6 +14,14 @@ fn the_demo_tour_passes_as_saved_on_windows() {
 }
 
 #[test]
+fn the_demo_adventure_passes() {
+    let realm = Realm::demo();
+    realm.site.put("adventure.txt", include_bytes!("../../../etc/demo/adventure.txt"));
+    let output = worldclient(&realm, &["script", "data/adventure.txt"], "").unwrap();
+    assert!(output.contains("[brienne] Rat dies."), "{output}");
+}
+
+#[test]
 fn a_script_stops_at_its_first_failure_and_names_the_line() {
     let realm = Realm::demo();
     for (line, cause) in [

@@ -117,6 +117,8 @@ pub enum Output {
     Earned(CharacterId, u64, u32),
     /// Of a member of a group, when it has changed.
     MemberState(CharacterId, MemberState),
+    /// Whether the character is in combat, when that changes.
+    Fighting(CharacterId, bool),
     BattleOver,
     ScriptFailed(String),
 }

@@ -88,6 +88,7 @@ impl World {
             Output::Answer(number, answer) => self.order_answered(number, *answer),
             Output::Earned(character, epoch, amount) => self.experience_earned(character, epoch, amount),
             Output::MemberState(character, state) => self.groups.note_state(character, Some(state)),
+            Output::Fighting(character, is_fighting) => self.sessions.note_fighting(character, is_fighting),
             Output::BattleOver => self.battle_is_over(key.instance),
             Output::ScriptFailed(failure) => self.log_script_failure(key, failure),
             Output::SaveCharacter(_) | Output::SaveRespawn(..) | Output::SaveVariables(_) => {

@@ -103,6 +103,14 @@ impl World {
             (State::AtCharacterList, true) => return Err(Refusal::new(Reason::WrongState, "log out first")),
             _ => {}
         }
+        let session = &self.sessions.all[key];
+        let own = session.avatar.as_ref().map(|avatar| avatar.id);
+        match &packet {
+            Kind::Logout(_) => session.check_may_leave()?,
+            Kind::EnterWorld(enter) if own != Some(enter.id) => session.check_may_leave()?,
+            Kind::DeleteCharacter(delete) if own == Some(delete.id) => session.check_may_leave()?,
+            _ => {}
+        }
         match packet {
             Kind::Move(step) => self.send_to_map(key, Action::Move(step)),
             Kind::Select(select) => self.send_to_map(key, Action::Select(select.entity)),

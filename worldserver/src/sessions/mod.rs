@@ -52,6 +52,12 @@ impl Session {
         self.client.filter(|_| self.playing)
     }
 
+    /// Leaving the world must be no way out of a fight.
+    fn check_may_leave(&self) -> Result<(), Refusal> {
+        let fighter = self.avatar.as_ref().filter(|avatar| avatar.is_fighting && self.details.level == Level::Player);
+        fighter.map_or(Ok(()), |avatar| Err(Refusal::new(Reason::NotAllowed, format!("{} is in combat", avatar.name))))
+    }
+
     /// Whether nothing of it is waiting.
     pub fn is_idle(&self) -> bool {
         !self.busy && self.queue.is_empty()
@@ -90,6 +96,7 @@ pub struct Avatar {
     /// Whether its route already ends with the bind and start points.
     has_fallen_back: bool,
     pub hidden: bool,
+    is_fighting: bool,
     epoch: u64,
     pub name: Box<str>,
 }
@@ -176,6 +183,12 @@ impl Sessions {
     pub fn note_hidden(&mut self, character: CharacterId, hidden: bool) {
         if let Some((_, avatar)) = self.avatar_mut(character) {
             avatar.hidden = hidden;
+        }
+    }
+
+    pub fn note_fighting(&mut self, character: CharacterId, is_fighting: bool) {
+        if let Some((_, avatar)) = self.avatar_mut(character) {
+            avatar.is_fighting = is_fighting;
         }
     }
 

@@ -54,6 +54,7 @@ impl World {
                         hidden,
                         epoch,
                         map: MapKey::default(),
+                        is_fighting: false,
                         has_arrived: false,
                         has_fallen_back: false,
                     },
@@ -124,7 +125,7 @@ impl World {
 
     pub fn character_arrived(&mut self, character: CharacterId) {
         if let Some((key, avatar)) = self.sessions.avatar_mut(character) {
-            (avatar.has_arrived, avatar.has_fallen_back) = (true, false);
+            (avatar.has_arrived, avatar.has_fallen_back, avatar.is_fighting) = (true, false, false);
             self.sessions.woken.push(key);
         }
     }

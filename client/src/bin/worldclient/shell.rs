@@ -3,7 +3,7 @@
 use crate::{display, expect, news};
 use anyhow::{Context, Result, anyhow, bail};
 use gridrealm_client::proto::hello::Proof;
-use gridrealm_client::proto::{Channel, EntityKind};
+use gridrealm_client::proto::{Channel, EntityKind, Reason};
 use gridrealm_client::{AuthClient, Client, Known, Login, Progress, Walk};
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -245,7 +245,11 @@ impl Shell {
     /// Logs out, so that no character is left standing for the grace period.
     pub fn leave(self) -> Result<()> {
         let mut playing = self.seats.into_iter().filter(|seat| seat.is_connected && seat.client.player.is_some());
-        Ok(playing.try_for_each(|mut seat| seat.client.log_out())?)
+        Ok(playing.try_for_each(|mut seat| match seat.client.log_out() {
+            // One in combat stays for that time, as it would if its connection had dropped.
+            Err(error) if error.reason() == Some(Reason::NotAllowed) => Ok(()),
+            other => other,
+        })?)
     }
 }
 

@@ -59,17 +59,22 @@ pub fn build(site: &Site) -> Result<()> {
     site.run("worldtool", &["build", "data/scene.obj", "--map", "1"], "").map(drop).map_err(anyhow::Error::msg)
 }
 
+/// Builds the scene as map 1, and gives the floor where there is room between the boulders.
+pub fn build_field(site: &Site, triangles: usize) -> Result<impl Fn(f32, f32) -> Option<f32> + use<>> {
+    write_scene(site, triangles);
+    build(site)?;
+    let files = DataDir::at(site.path().join("data")).open_map(1)?;
+    let ground = files.load(files.grids()?)?;
+    Ok(move |x, y| {
+        let place = ground.land(Vec2::new(x, y), None)?;
+        (place.z < floor(place.truncate()) + 0.3 && ground.has_room(place, 0.8)).then_some(place.z)
+    })
+}
+
 /// A million triangles with wanderers and crates among them. Bots know of the boulders, and run into the crates.
 pub fn world() -> Result<(Site, Roaming)> {
     let (site, rng) = (Site::default(), &mut fastrand::Rng::with_seed(2));
-    write_scene(&site, 1_000_000);
-    build(&site)?;
-    let files = DataDir::at(site.path().join("data")).open_map(1)?;
-    let ground = files.load(files.grids()?)?;
-    let open_floor = move |x, y| {
-        let place = ground.land(Vec2::new(x, y), None)?;
-        (place.z < floor(place.truncate()) + 0.3 && ground.has_room(place, 0.8)).then_some(place.z)
-    };
+    let open_floor = build_field(&site, 1_000_000)?;
     let mut spots = std::iter::repeat_with(|| random_spot(rng, SIDE)).filter(|it| open_floor(it.x, it.y).is_some());
     let site = site
         .add_map(&["1", "Boulders", "--start", "0,0", "--spread", "140"])

@@ -3,6 +3,7 @@
 mod boulders;
 mod core;
 mod faults;
+mod fighting;
 mod geometry;
 mod idle;
 mod login;
@@ -23,6 +24,9 @@ enum Workload {
     Crowd,
     Tiles,
     Solid,
+    Realm,
+    Siege,
+    Instances,
     Core,
     Idle,
     Login,
@@ -42,7 +46,7 @@ impl Workload {
 #[derive(Parser)]
 struct Options {
     workload: Workload,
-    /// Players; for idle, spawns; for geometry, triangles
+    /// Players; for idle, spawns; for instances, dungeons; for geometry, triangles
     #[arg(value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     count: Option<u32>,
     #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u64).range(1..=110))]
@@ -62,8 +66,9 @@ impl Options {
     fn count(&self) -> usize {
         let usual = match self.workload {
             Workload::Spread | Workload::SlowStorage => 700,
-            Workload::City => 500,
-            Workload::Crowd | Workload::Solid | Workload::Core => 1000,
+            Workload::City | Workload::Instances => 500,
+            Workload::Realm => 3000,
+            Workload::Crowd | Workload::Solid | Workload::Siege | Workload::Core => 1000,
             Workload::Tiles | Workload::Login | Workload::Burst | Workload::Range => 2000,
             Workload::Geometry => 1_000_000,
             Workload::Idle => 150_000,
@@ -81,6 +86,9 @@ impl Options {
     fn measure(&self) -> Result<Value> {
         let figures = match self.workload {
             Workload::Core => core::run(self),
+            Workload::Realm => fighting::realm(self),
+            Workload::Siege => fighting::siege(self),
+            Workload::Instances => fighting::instances(self),
             Workload::Idle => idle::run(self),
             Workload::Login => login::run(self),
             Workload::SlowStorage => faults::slow_storage(self),

@@ -17,14 +17,16 @@ const REPLICON_PLAYERS: usize = 1000;
 
 /// Each peer's name and arguments.
 fn rivals(options: &Options, ours: &Value) -> Vec<(&'static str, String)> {
-    let (players, seconds, workload) = (options.count(), options.seconds, options.workload.name());
+    let (players, seconds, workload) = (number(&ours["players"]) as usize, options.seconds, options.workload.name());
     let floor = ("socket-floor", format!("{players} {} {seconds}", (number(&ours[BYTES]) / 20.0).ceil().min(65_536.0)));
     let mode = if options.workload == Workload::Crowd { "broadcast" } else { "" };
     match options.workload {
         Workload::Idle | Workload::Login | Workload::SlowStorage | Workload::Burst => vec![],
         Workload::Core => vec![("replicon", format!("spread {REPLICON_PLAYERS} {seconds}"))],
-        workload if matches!(workload, Workload::Tiles | Workload::Solid) || players > COLYSEUS_LIMIT => vec![floor],
-        _ => vec![("colyseus", format!("{workload} {players} {seconds} {mode}")), floor],
+        Workload::Spread | Workload::City | Workload::Crowd if players <= COLYSEUS_LIMIT => {
+            vec![("colyseus", format!("{workload} {players} {seconds} {mode}")), floor]
+        }
+        _ => vec![floor],
     }
 }
 

@@ -45,9 +45,16 @@ fn town() -> Result<(Site, Roaming)> {
     ))
 }
 
+pub fn start(options: &Options, site: Site, players: usize) -> Realm {
+    options.configure(site).world("Network.MaxConnections", players + 100).start()
+}
+
+pub fn join(realm: &Realm, bots: usize, roaming: Roaming) -> Result<Swarm> {
+    Ok(Swarm::join(Plan { login: realm.login_of("Bot"), bots, witnesses: WITNESSES, logins_at_once: 64, roaming })?)
+}
+
 pub fn swarm(realm: &Realm, bots: usize, roaming: Roaming) -> Result<Swarm> {
-    let mut swarm =
-        Swarm::join(Plan { login: realm.login_of("Bot"), bots, witnesses: WITNESSES, logins_at_once: 64, roaming })?;
+    let mut swarm = join(realm, bots, roaming)?;
     swarm.run(WARM_UP)?;
     Ok(swarm)
 }
@@ -63,20 +70,22 @@ pub fn run(options: &Options) -> Result<Value> {
         Workload::Crowd => at_full_rate(60.0),
         _ => at_full_rate(spread_side(players)),
     };
-    let mut realm = options.configure(site).world("Network.MaxConnections", players + 100).start();
+    let mut realm = start(options, site, players);
     let empty_mb = realm.world.resident_mb();
     let mut swarm = swarm(&realm, players, roaming)?;
+    let figures = measure(options, &mut realm, &mut swarm, 1)?;
+    let kb_per_player = (number(&figures["rss_mb"]) - empty_mb) * 1024.0 / players as f64;
+    Ok(merge(figures, json!({ "kb_per_player": kb_per_player })))
+}
 
-    let window = Window::open(&mut realm, 1);
+pub fn measure(options: &Options, realm: &mut Realm, swarm: &mut Swarm, map: u32) -> Result<Value> {
+    let window = Window::open(realm, map);
     let report = swarm.run(Duration::from_secs(options.seconds))?;
-    let cpu = realm.world.cpu_time() - window.cpu;
-    let (figures, rss_mb) = (window.close(&mut realm, &report), realm.world.resident_mb());
+    let cpu_us = (realm.world.cpu_time() - window.cpu).as_secs_f64() * 1e6;
     let cost =
-        json!({ "players": players, "cpu_us_per_player_s": cpu.as_secs_f64() * 1e6 / players as f64 / report.seconds });
-    Ok(merge(
-        merge(cost, figures),
-        json!({ "rss_mb": rss_mb, "kb_per_player": (rss_mb - empty_mb) * 1024.0 / players as f64 }),
-    ))
+        json!({ "players": report.players, "cpu_us_per_player_s": cpu_us / report.players as f64 / report.seconds });
+    let memory = json!({ "rss_mb": realm.world.resident_mb() });
+    Ok(merge(merge(cost, window.close(realm, &report)), memory))
 }
 
 /// The timed part of a run, as one map saw it.
@@ -96,15 +105,18 @@ impl Window {
         let after = realm.map_info_over(self.map, report.seconds.round() as u64);
         let growth = |figure: &dyn Fn(&Value) -> &Value| number(figure(&after)) - number(figure(&self.before));
         let seconds = self.opened.elapsed().as_secs_f64();
-        let tick_hz = growth(&|map| &map["ticks"]) / seconds;
+        let tick_hz = growth(&|map| &map["ticks"]) / seconds / number(&after["copies"]);
         let moves = growth(&|map| &map["moves"]["accepted"]) / seconds / report.players as f64;
         let is_whole = report.dropped == 0 && report.witness_missed == 0 && report.witness_checked > 0;
-        json!({
+        let fights = ["swings", "casts", "hits", "deaths"]
+            .map(|count| (format!("{count}_per_s"), growth(&|map| &map["combat"][count]) / seconds));
+        let figures = json!({
             "bytes_per_player_s": report.bytes_per_player_s, "moves_per_player_s": moves, "tick_hz": tick_hz,
             "tick_ms_p50": after["tick_ms_p50"], "tick_ms_p99": after["tick_ms_p99"], "update_ms_p50": after["update_ms_p50"],
             "latency_ms_p99": report.latency_ms_p99, "creatures": after["creatures"], "corrections": report.corrections,
             "witness_checked": report.witness_checked, "witness_missed": report.witness_missed, "dropped": report.dropped,
             "holds_tick": is_whole && tick_hz >= 19.0 && number(&after["tick_ms_p99"]) <= 50.0 && moves >= 9.5,
-        })
+        });
+        merge(figures, fights.into_iter().filter(|(_, rate)| *rate > 0.0).collect())
     }
 }

@@ -39,6 +39,8 @@ pub(crate) struct Creature {
     /// Where it returns to. For a patrol, that is where its last fight began.
     home: Vec3,
     pub owner: Option<Key>,
+    /// Whether it attacks on sight.
+    pub is_keen: bool,
     mind: Mind,
     pub walk: Option<Walk>,
     pursuit: Option<Box<Pursuit>>,
@@ -105,6 +107,7 @@ impl Map {
             spawn,
             home: pose.point,
             owner,
+            is_keen: false,
             mind: Mind::Idle,
             walk: None,
             pursuit: None,

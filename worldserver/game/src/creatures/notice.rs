@@ -1,7 +1,7 @@
 //! Noticing enemies, and calling for help. It is the players who look round for creatures, so those with nobody near
 //! do no looking.
 
-use crate::entities::Key;
+use crate::entities::{Among, Key};
 use crate::{Map, Stance, Temper};
 use std::time::Duration;
 
@@ -12,9 +12,13 @@ impl Map {
     pub(crate) fn note_keenness(&mut self, key: Key) {
         let (unit, temper) = (self.unit(key), self.creature(key).spawn.template.temper);
         let has_enemies = self.catalog.factions.get(&unit.faction).is_some_and(|faction| faction.has_enemies);
-        if has_enemies && matches!(temper, Temper::Aggressive | Temper::Guard) && self.master(key) == key {
+        let is_keen = has_enemies && matches!(temper, Temper::Aggressive | Temper::Guard) && self.master(key) == key;
+        if is_keen {
             let (level, reach) = self.creatures.keenest.unwrap_or_default();
             self.creatures.keenest = Some((level.max(unit.level), reach.max(unit.reach)));
+        }
+        if std::mem::replace(&mut self.creature_mut(key).is_keen, is_keen) != is_keen {
+            self.grids.member_mut(key, self.entities.all[key].cell).is_keen = is_keen;
         }
     }
 
@@ -31,14 +35,13 @@ impl Map {
     }
 
     fn notices(&self, key: Key, target: Key) -> bool {
-        let Some(creature) = self.entities.creature(key).filter(|it| it.is_idle() && it.owner.is_none()) else {
+        let Some(creature) = self.entities.creature(key).filter(|it| it.is_keen && it.is_idle()) else {
             return false;
         };
         let Some(unit) = self.living(key).filter(|_| self.stance(key, target) == Stance::Hostile) else { return false };
         let (here, there, tuning) = (self.point(key), self.point(target), &self.catalog.tuning);
         let gap = here.truncate().distance(there.truncate()) - unit.reach - self.unit(target).reach;
-        matches!(creature.spawn.template.temper, Temper::Aggressive | Temper::Guard)
-            && gap <= self.aggro_radius(unit.level, unit.reach, target)
+        gap <= self.aggro_radius(unit.level, unit.reach, target)
             && (here.z - there.z).abs() - unit.reach <= tuning.aggro_height
             && !unit.is_stunned
             && self.is_exposed(target, self.entities.all[key].audience.phases)
@@ -53,10 +56,11 @@ impl Map {
             return;
         };
         let radius = self.aggro_radius(level, 0.0, target) + reach + self.unit(target).reach;
-        let radius = radius.hypot(reach + self.catalog.tuning.aggro_height);
-        for key in self.around(self.point(target), radius, |key| self.notices(key, target)) {
-            self.break_stealth(target);
-            self.add_threat(key, target, 0.0);
+        for key in self.maybe_around(self.point(target), radius, Among::Keen) {
+            if self.notices(key, target) {
+                self.break_stealth(target);
+                self.add_threat(key, target, 0.0);
+            }
         }
     }
 

@@ -10,6 +10,7 @@ pub(crate) use describe::Aspect;
 pub(crate) use nearby::{Among, STALENESS, unseen};
 
 use crate::creatures::Creature;
+use crate::grids::Presence;
 use crate::objects::Object;
 use crate::players::Player;
 use crate::units::Unit;
@@ -102,13 +103,14 @@ impl Entity {
         self.creature().and_then(|it| it.walk.as_ref()).map_or(self.pose, |walk| walk.pose_at(now))
     }
 
-    fn keeps_cells_awake(&self) -> bool {
-        match &self.role {
-            Role::Player(_) => true,
-            Role::Creature(creature) => creature.spawn.active,
-            Role::Object(_) => false,
-            Role::Marker(marker) => marker.is_viewpoint,
-        }
+    fn presence(&self) -> Presence {
+        let (wakes, is_keen) = match &self.role {
+            Role::Player(_) => (true, false),
+            Role::Creature(creature) => (creature.spawn.active, creature.is_keen),
+            Role::Object(_) => (false, false),
+            Role::Marker(marker) => (marker.is_viewpoint, false),
+        };
+        Presence { is_player: self.player().is_some(), wakes, is_keen }
     }
 
     pub fn name(&self) -> &String {
@@ -217,11 +219,11 @@ impl Map {
     pub(crate) fn add_entity(&mut self, pose: Pose, audience: Audience, role: Role, unit: Option<Box<Unit>>) -> Key {
         let (id, cell) = (self.entities.next_id(), CellCoord::of(pose.point.truncate()));
         let entity = Entity { id, pose, cell, audience, role, unit, fields: Variables::default() };
-        let wakes = entity.keeps_cells_awake();
+        let presence = entity.presence();
         let key = self.entities.all.insert(entity);
         self.entities.by_id.insert(id, key);
         self.entities.quadtree.iter_mut().for_each(|tree| tree.insert(spot_of(pose), key));
-        self.grids.enter(key, cell, wakes);
+        self.grids.enter(key, pose.point.truncate(), presence);
         self.visibility.add(key, id, pose, audience);
         key
     }
@@ -241,7 +243,7 @@ impl Map {
         self.entities.summons.remove(&key);
         self.entities.markers.remove(&key);
         self.entities.quadtree.as_mut().map(|tree| tree.remove(spot_of(entity.pose), key));
-        self.grids.leave(key, entity.cell, entity.keeps_cells_awake());
+        self.grids.leave(key, entity.cell, entity.presence());
         self.visibility.remove(key);
         entity
     }
@@ -261,7 +263,10 @@ impl Map {
         entity.pose = pose;
         let cell = CellCoord::of(pose.point.truncate());
         if cell != entity.cell {
-            self.grids.change_cell(key, std::mem::replace(&mut entity.cell, cell), cell, entity.keeps_cells_awake());
+            let from = std::mem::replace(&mut entity.cell, cell);
+            self.grids.change_cell(key, from, pose.point.truncate(), entity.presence());
+        } else if entity.player().is_none() {
+            self.grids.member_mut(key, cell).spot = pose.point.truncate();
         }
     }
 

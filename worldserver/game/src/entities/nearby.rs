@@ -14,6 +14,8 @@ const SLACK: f32 = 1.0;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Among {
     Players,
+    /// The creatures that attack on sight.
+    Keen,
     All,
 }
 
@@ -21,18 +23,23 @@ impl Map {
     /// Those within `radius` of a point in the x-y plane. A walking creature counts where its last timer left it.
     pub(crate) fn in_range(&self, centre: Vec2, radius: f32, among: Among) -> Vec<Key> {
         let mut found = Vec::new();
-        let mut consider = |key: Key| {
-            let entity = &self.entities.all[key];
-            let is_near = entity.pose.point.truncate().distance_squared(centre) <= radius * radius;
-            found.extend((is_near && (among == Among::All || entity.player().is_some())).then_some(key));
+        let is_near = |spot: Vec2| spot.distance_squared(centre) <= radius * radius;
+        let is_wanted = |key: &Key| {
+            let entity = &self.entities.all[*key];
+            is_near(entity.pose.point.truncate()) && (among == Among::All || entity.player().is_some())
         };
-        match &self.entities.quadtree {
-            Some(quadtree) => quadtree.overlapping(Rect::around(centre, radius), consider),
-            None => {
-                let lists = if among == Among::Players { 1 } else { 2 };
-                let members = CellCoord::covering(centre, radius)
-                    .flat_map(|cell| self.grids.members(cell).into_iter().take(lists));
-                members.flatten().for_each(|&key| consider(key));
+        if let Some(quadtree) = self.entities.quadtree.as_ref().filter(|_| among != Among::Keen) {
+            quadtree.overlapping(Rect::around(centre, radius), |key| found.extend(Some(key).filter(is_wanted)));
+            return found;
+        }
+        for (players, others) in CellCoord::covering(centre, radius).map(|cell| self.grids.members(cell)) {
+            if among != Among::Keen {
+                found.extend(players.iter().copied().filter(is_wanted));
+            }
+            if among != Among::Players {
+                found.extend(
+                    others.iter().filter(|it| (it.is_keen || among == Among::All) && is_near(it.spot)).map(|it| it.key),
+                );
             }
         }
         found
@@ -40,18 +47,25 @@ impl Map {
 
     /// Those that are now within `radius` and that `is_wanted` takes, nearest first.
     pub(crate) fn around(&self, centre: Vec3, radius: f32, is_wanted: impl Fn(Key) -> bool) -> Vec<Key> {
-        let candidates = self.in_range(centre.truncate(), radius + STALENESS + SLACK, Among::All).into_iter();
-        let measured = candidates.map(|key| (self.point(key).distance_squared(centre), key));
+        let measured = self
+            .maybe_around(centre, radius, Among::All)
+            .into_iter()
+            .map(|key| (self.point(key).distance_squared(centre), key));
         let mut found: Vec<_> =
             measured.filter(|&(squared, key)| squared <= radius * radius && is_wanted(key)).collect();
         found.sort_unstable_by_key(|&(squared, key)| (squared.to_bits(), key));
         found.into_iter().map(|(_, key)| key).collect()
     }
 
+    /// At least those that are now within `radius`.
+    pub(crate) fn maybe_around(&self, centre: Vec3, radius: f32, among: Among) -> Vec<Key> {
+        self.in_range(centre.truncate(), radius + STALENESS + SLACK, among)
+    }
+
     /// At least all who are now within `margin` of a box.
     pub(crate) fn maybe_near(&self, bounds: Bounds, margin: f32) -> Vec<Key> {
         let area = bounds.footprint();
-        self.in_range(area.centre(), area.min.distance(area.max) / 2.0 + margin + STALENESS + SLACK, Among::All)
+        self.maybe_around(bounds.centre().into(), area.min.distance(area.max) / 2.0 + margin, Among::All)
     }
 
     /// The ids of the entities within `radius` of a point, in no particular order.

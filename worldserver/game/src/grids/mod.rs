@@ -29,11 +29,28 @@ struct Grid {
     awake_cells: u8,
 }
 
+/// Anything but a player. It has what a search needs, so that the entities themselves stay out of the cache.
+pub(crate) struct Member {
+    pub key: Key,
+    pub spot: Vec2,
+    /// A creature that attacks on sight.
+    pub is_keen: bool,
+}
+
+/// What an entity is to its cell.
+#[derive(Clone, Copy)]
+pub(crate) struct Presence {
+    pub is_player: bool,
+    /// Players and active objects keep the cells round them awake.
+    pub wakes: bool,
+    pub is_keen: bool,
+}
+
 #[derive(Default)]
 struct Cell {
-    /// Players and active objects.
-    wakers: Vec<Key>,
-    others: Vec<Key>,
+    players: Vec<Key>,
+    others: Vec<Member>,
+    wakers: u32,
     /// The cells in reach that hold a waker, and the pins.
     watchers: u32,
 }
@@ -78,33 +95,51 @@ impl Grids {
         self.cells.get(&cell).is_some_and(|cell| cell.watchers > 0)
     }
 
-    /// Those that keep cells awake, and the others.
-    pub fn members(&self, cell: CellCoord) -> [&[Key]; 2] {
-        self.cells.get(&cell).map_or([&[]; 2], |cell| [&cell.wakers, &cell.others])
+    pub fn members(&self, cell: CellCoord) -> (&[Key], &[Member]) {
+        self.cells.get(&cell).map_or((&[], &[]), |cell| (&cell.players, &cell.others))
     }
 
-    pub fn enter(&mut self, key: Key, at: CellCoord, wakes: bool) {
+    /// For an entity that is in that cell and is no player.
+    pub fn member_mut(&mut self, key: Key, at: CellCoord) -> &mut Member {
+        let cell = self.cells.get_mut(&at).expect("an entity's cell exists");
+        cell.others.iter_mut().find(|member| member.key == key).expect("an entity is in its cell")
+    }
+
+    pub fn enter(&mut self, key: Key, spot: Vec2, Presence { is_player, wakes, is_keen }: Presence) {
+        let at = CellCoord::of(spot);
         let cell = self.cells.entry(at).or_default();
-        if wakes { &mut cell.wakers } else { &mut cell.others }.push(key);
-        if wakes && cell.wakers.len() == 1 {
+        if is_player {
+            cell.players.push(key)
+        } else {
+            cell.others.push(Member { key, spot, is_keen })
+        }
+        cell.wakers += u32::from(wakes);
+        if wakes && cell.wakers == 1 {
             at.around(self.wake_radius).for_each(|near| self.pin(near));
         }
     }
 
-    pub fn leave(&mut self, key: Key, at: CellCoord, wakes: bool) {
+    pub fn leave(&mut self, key: Key, at: CellCoord, Presence { is_player, wakes, .. }: Presence) {
+        fn remove<T>(list: &mut Vec<T>, is_it: impl Fn(&T) -> bool) {
+            list.swap_remove(list.iter().position(is_it).expect("an entity is in its cell"));
+        }
         let cell = self.cells.get_mut(&at).expect("an entity's cell exists");
-        let members = if wakes { &mut cell.wakers } else { &mut cell.others };
-        members.swap_remove(members.iter().position(|&member| member == key).expect("an entity is in its cell"));
-        if wakes && cell.wakers.is_empty() {
+        if is_player {
+            remove(&mut cell.players, |it| *it == key)
+        } else {
+            remove(&mut cell.others, |it| it.key == key)
+        }
+        cell.wakers -= u32::from(wakes);
+        if wakes && cell.wakers == 0 {
             at.around(self.wake_radius).for_each(|near| self.unpin(near));
         }
         self.forget_if_unused(at);
     }
 
-    pub fn change_cell(&mut self, key: Key, from: CellCoord, to: CellCoord, wakes: bool) {
+    pub fn change_cell(&mut self, key: Key, from: CellCoord, to: Vec2, presence: Presence) {
         // In this order, the cells near both never fall asleep in between.
-        self.enter(key, to, wakes);
-        self.leave(key, from, wakes);
+        self.enter(key, to, presence);
+        self.leave(key, from, presence);
     }
 
     /// Keeps one cell awake, and so its grid loaded, until `unpin`.
@@ -112,7 +147,7 @@ impl Grids {
         let cell = self.cells.entry(at).or_default();
         cell.watchers += 1;
         if cell.watchers == 1 {
-            self.woken.extend(&cell.others);
+            self.woken.extend(cell.others.iter().map(|member| member.key));
             let unloaded = Grid { state: GridState::Invalid { requested: false }, loaded: false, awake_cells: 0 };
             self.grids.entry(at.grid()).or_insert(unloaded).awake_cells += 1;
         }
@@ -128,7 +163,7 @@ impl Grids {
     }
 
     fn forget_if_unused(&mut self, at: CellCoord) {
-        if self.cells.get(&at).is_some_and(|it| it.watchers == 0 && it.wakers.is_empty() && it.others.is_empty()) {
+        if self.cells.get(&at).is_some_and(|it| it.watchers == 0 && it.players.is_empty() && it.others.is_empty()) {
             self.cells.remove(&at);
         }
     }

@@ -22,13 +22,7 @@ impl Map {
         let strides = (from.truncate().distance(to) / STRIDE).ceil() as usize;
         let way: Vec<_> = std::iter::successors(Some(start), stride).take(strides.saturating_add(1)).collect();
         // A walk may lead down a cliff, or a step up one, but nobody is left on its face.
-        way.into_iter().rfind(|&point| self.gives_foothold(point)).unwrap_or(start)
-    }
-
-    fn gives_foothold(&self, point: Vec3) -> bool {
-        let mut course = Course::default();
-        self.ground.set_foot(f32::MIN, point, &mut course);
-        course.foothold(point.z) == point.z
+        way.into_iter().rfind(|&point| !self.ground.is_steep(point)).unwrap_or(start)
     }
 
     pub(crate) fn end_of_charge(&self, key: Key, target: Key) -> Vec3 {

@@ -2,7 +2,7 @@
 
 use super::Unit;
 use crate::entities::{Aspect, Key};
-use crate::{GameTime, Map, Stat};
+use crate::{GameTime, Map, Output, Stat};
 use gridrealm_proto::PowerChanged;
 use gridrealm_proto::server_message::Kind;
 
@@ -58,16 +58,25 @@ impl Map {
         let was_in_combat = unit.is_in_combat();
         unit.combat_until = unit.combat_until.max(Some(until));
         if !was_in_combat {
-            self.visibility.changed(key, Aspect::Combat);
+            self.combat_changed(key);
             self.reschedule(key);
         }
+    }
+
+    fn combat_changed(&mut self, key: Key) {
+        self.visibility.changed(key, Aspect::Combat);
+        let news = self
+            .entities
+            .player(key)
+            .map(|player| Output::Fighting(player.character.id, self.unit(key).is_in_combat()));
+        self.outputs.extend(news);
     }
 
     pub(crate) fn leave_combat(&mut self, key: Key) {
         let unit = self.unit_mut(key);
         unit.hunters = Vec::new();
         if unit.combat_until.take().is_some() {
-            self.visibility.changed(key, Aspect::Combat);
+            self.combat_changed(key);
             self.plan_regeneration(key);
         }
     }

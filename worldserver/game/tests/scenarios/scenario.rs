@@ -322,7 +322,11 @@ impl Scenario {
                 Output::Earned(..) if self.is_storage_away => {}
                 Output::Earned(id, _, amount) => self.act(id, Action::ConfirmExperience(amount)),
                 Output::LoadSpawns(grid) => self.inbox.push(Input::SpawnsLoaded(self.content_of(grid, None))),
-                Output::Arrived(_) | Output::Returned(..) | Output::MemberState(..) | Output::BattleOver => {}
+                Output::Arrived(_)
+                | Output::Returned(..)
+                | Output::MemberState(..)
+                | Output::Fighting(..)
+                | Output::BattleOver => {}
             }
         }
     }

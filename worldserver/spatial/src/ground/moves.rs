@@ -81,7 +81,7 @@ impl Ground {
     }
 
     /// False where there is no floor at that height, as for a swimmer.
-    fn is_steep(&self, point: Vec3) -> bool {
+    pub fn is_steep(&self, point: Vec3) -> bool {
         let Some((terrain, grid)) = self.terrain().and_then(|it| Some((it, it.grid(point.xy())?))) else {
             return false;
         };

@@ -8,11 +8,13 @@ pub use tile::{HeightSamples, Liquid, LiquidKind, SQUARE_SIZE, SQUARES, TerrainT
 pub use trinitycore::{file_name, parse_file_name};
 
 use crate::collision::{Hit, Interior, Placed, Scenery};
-use crate::coords::{GRID_COUNT, in_bounds};
+use crate::coords::{GRIDS_PER_SIDE, in_bounds};
 use crate::nav::{NavMesh, NavTile};
 use crate::{GridCoord, Ray, Rect};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use std::sync::Arc;
+
+const SIDE: usize = GRIDS_PER_SIDE as usize;
 
 /// All that is fixed in one grid. Instances of a map share it.
 #[derive(Default)]
@@ -35,28 +37,36 @@ pub enum Blockers {
 /// The grids of one map that are loaded. Any other is closed: nothing stands in it or sees through it.
 #[derive(Clone)]
 pub struct Terrain {
-    grids: Box<[Option<Arc<GridData>>]>,
+    /// A row is empty until it has a grid, since each copy of a dungeon has this table.
+    rows: Box<[Vec<Option<Arc<GridData>>>; SIDE]>,
     pub nav: NavMesh,
 }
 
 impl Default for Terrain {
     fn default() -> Self {
-        Self { grids: vec![None; GRID_COUNT].into(), nav: NavMesh::default() }
+        Self { rows: Box::new(std::array::from_fn(|_| Vec::new())), nav: NavMesh::default() }
     }
 }
 
 impl Terrain {
     pub fn set(&mut self, grid: GridCoord, data: Option<Arc<GridData>>) {
         self.nav.set(grid, data.as_ref().and_then(|data| data.nav.clone()));
-        self.grids[grid.index()] = data;
+        let row = &mut self.rows[grid.index() / SIDE];
+        row.resize(SIDE, None);
+        row[grid.index() % SIDE] = data;
+    }
+
+    #[inline]
+    fn data(&self, grid: GridCoord) -> Option<&GridData> {
+        self.rows[grid.index() / SIDE % SIDE].get(grid.index() % SIDE)?.as_deref()
     }
 
     pub fn loaded(&self) -> impl Iterator<Item = (GridCoord, &GridData)> {
-        GridCoord::all().filter_map(|grid| Some((grid, self.grids[grid.index()].as_deref()?)))
+        GridCoord::all().filter_map(|grid| Some((grid, self.data(grid)?)))
     }
 
     pub(crate) fn grid(&self, spot: Vec2) -> Option<&GridData> {
-        self.grids[GridCoord::of(spot).index()].as_deref().filter(|_| in_bounds(spot))
+        self.data(GridCoord::of(spot)).filter(|_| in_bounds(spot))
     }
 
     pub fn tile(&self, spot: Vec2) -> Option<&TerrainTile> {
@@ -75,13 +85,13 @@ impl Terrain {
     /// Each grid that the ray's box touches.
     fn under(&self, ray: &Ray) -> impl Iterator<Item = (GridCoord, Option<&GridData>)> {
         let grids = GridCoord::covering(Rect::of([ray.origin.xy(), ray.at(1.0).xy()]));
-        grids.map(|grid| (grid, self.grids[grid.index()].as_deref()))
+        grids.map(|grid| (grid, self.data(grid)))
     }
 
     #[inline]
     pub(crate) fn blocks(&self, ray: &Ray, blockers: Blockers) -> bool {
         let home = GridCoord::of(ray.origin.xy());
-        let Some(data) = &self.grids[home.index()] else { return true };
+        let Some(data) = self.data(home) else { return true };
         let counts = |placed: &Placed| blockers > Blockers::Buildings || !placed.is_prop;
         // A model is listed in each grid that it reaches. The last one tested is the likeliest to come up again.
         let mut tested = None;

@@ -6,6 +6,7 @@ mod stdlib;
 use super::Scripts;
 use mlua::chunk::ChunkMode;
 use mlua::debug::Debug;
+use mlua::state::GcMode;
 use mlua::{
     Error, Function, HookTriggers, LightUserData, Lua, LuaOptions, LuaString, MultiValue, StdLib, Table, Value, VmState,
 };
@@ -105,6 +106,8 @@ impl Sandbox {
         // A panic in the map is the map's failure, and no script may catch it.
         let options = LuaOptions::new().catch_rust_panics(false);
         let lua = Lua::new_with(StdLib::STRING | StdLib::TABLE | StdLib::MATH | StdLib::UTF8, options)?;
+        // It keeps less garbage, and a realm may have a state for each of hundreds of dungeons.
+        lua.gc_set_mode(GcMode::Generational(Default::default()));
         let (meter, bytes) = (Meter(Arc::default(), scripts.limits.instructions), scripts.limits.bytes);
         lua.set_app_data(meter.clone());
         lua.set_named_registry_value(LOADED, lua.create_table()?)?;
