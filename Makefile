@@ -27,6 +27,7 @@ lint:
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --locked --workspace --all-targets -- -D warnings
 	shellcheck .ci/run etc/run.sh
+	luacheck --quiet --std lua54 --read-globals map -- etc/demo/scripts
 	sqlfluff lint sql
 	buf lint proto
 

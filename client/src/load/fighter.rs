@@ -78,8 +78,10 @@ impl Fighter {
     }
 }
 
-/// Whether a swing from one would reach the other, with a margin for the steps that are on their way.
-pub(super) fn is_in_reach(own: &Position, other: &Position) -> bool {
+/// In yards, each with a margin for the steps that are on their way: for a swing, and failing that for a spell.
+pub(super) const REACHES: [f32; 2] = [3.5, 25.0];
+
+pub(super) fn is_in_reach(own: &Position, other: &Position, reach: f32) -> bool {
     let (x, y) = (other.x - own.x, other.y - own.y);
-    x * x + y * y <= 3.5 * 3.5 && x * own.facing.cos() + y * own.facing.sin() >= 0.75 * x.hypot(y).max(1.0)
+    x * x + y * y <= reach * reach && x * own.facing.cos() + y * own.facing.sin() >= 0.75 * x.hypot(y).max(1.0)
 }

@@ -165,14 +165,14 @@ impl Swarm {
 
     fn fight_a_round(&mut self, index: usize) {
         let Bot { player: Some(own), fighter: Some(fighter), .. } = &self.bots[index] else { return };
-        let is_opponent = |other: &&Player| {
-            (other.map, other.instance) == (own.map, own.instance)
-                && fighter::is_in_reach(&own.position, &other.position)
-        };
         self.next_opponent = (self.next_opponent + 1) % self.bots.len();
         let (before, after) = self.bots.split_at(self.next_opponent);
-        let mut others = after.iter().chain(before).filter_map(|bot| bot.player.as_ref());
-        let opponent = self.tactics.attacks_players.then(|| others.find(is_opponent)).flatten();
+        let within = |reach| {
+            let others = after.iter().chain(before).filter_map(|bot| bot.player.as_ref());
+            let mut here = others.filter(|other| (other.map, other.instance) == (own.map, own.instance));
+            here.find(|other| fighter::is_in_reach(&own.position, &other.position, reach))
+        };
+        let opponent = fighter::REACHES.into_iter().filter(|_| self.tactics.attacks_players).find_map(within);
         for request in fighter.act(own, &self.tactics, opponent.map(|other| other.entity)) {
             self.bots[index].send(request);
         }

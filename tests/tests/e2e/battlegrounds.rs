@@ -60,6 +60,25 @@ fn two_teams_fight_to_a_score_and_everyone_is_back_where_they_were() {
 }
 
 #[test]
+fn neither_a_lone_player_nor_a_dead_one_holds_up_the_queue_or_is_called() {
+    let mut realm = small_field("UPDATE battleground SET min_team_size = 2, max_team_size = 2");
+    let (mut lone, mut dead) = (realm.join("Lone"), realm.join_as_staff("Dead", 2));
+    dead.command("damage 100000").unwrap();
+    [&mut lone, &mut dead].into_iter().for_each(|client| client.queue_for_battle(FIELD).unwrap());
+    let mut pairs = [["Ann", "Bob"], ["Cid", "Dee"]].map(|[leader, member]| {
+        let (mut first, mut second) = (realm.join(leader), realm.join(member));
+        first
+            .change_group(GroupAction::Invite, member)
+            .and_then(|()| second.change_group(GroupAction::Accept, ""))
+            .unwrap();
+        first.queue_for_battle(FIELD).unwrap();
+        [first, second]
+    });
+    assert_eq!(pairs.each_mut().map(|[_, member]| arrives(member, FIELD)), [1, 2]);
+    assert_eq!((place(&mut lone).0, place(&mut dead).0, own(&mut dead).dead), (VALE, VALE, true));
+}
+
+#[test]
 fn a_group_stays_in_one_team_and_leaving_or_a_crash_leads_home() {
     let mut realm = small_field("UPDATE battleground SET min_team_size = 2");
     let [mut ann, mut bob, mut cid, mut dee] = ["Ann", "Bob", "Cid", "Dee"].map(|name| realm.join(name));

@@ -43,6 +43,7 @@ pub struct Content {
     paths: BTreeMap<u32, Arc<[Waypoint]>>,
     pub places: Places,
     start_points: Vec<StartPoint>,
+    catalog_bytes: std::sync::OnceLock<Vec<u8>>,
     shared_grids: DashMap<(MapId, GridCoord), Arc<tokio::sync::OnceCell<GridContent>>>,
 }
 
@@ -84,6 +85,7 @@ impl Content {
             start_points: tables.read("start_point", start_point).await?,
             faults: std::mem::take(&mut tables.faults),
             delay: InjectedDelay::default(),
+            catalog_bytes: Default::default(),
             shared_grids: DashMap::new(),
             database,
             folders,

@@ -115,8 +115,8 @@ pub enum Output {
     SaveVariables(Variables),
     /// Experience that the character, in that epoch, has not been told of.
     Earned(CharacterId, u64, u32),
-    /// Of a member of a group, when it has changed.
-    MemberState(CharacterId, MemberState),
+    /// Of a member of a group, when it has changed. A hidden one has none.
+    MemberState(CharacterId, Option<MemberState>),
     /// Whether the character is in combat, when that changes.
     Fighting(CharacterId, bool),
     BattleOver,

@@ -2,6 +2,7 @@
 
 mod requests;
 
+use crate::instances::Holder;
 use crate::storage::Save;
 use crate::world::World;
 use gridrealm_game::{Action, CharacterId, GroupId};
@@ -36,9 +37,9 @@ pub struct Groups {
 }
 
 impl Groups {
-    pub fn new(all: BTreeMap<GroupId, Vec<Member>>) -> Self {
+    pub fn new(all: BTreeMap<GroupId, Vec<Member>>, last_id: GroupId) -> Self {
         let by_member = all.iter().flat_map(|(&id, members)| members.iter().map(move |it| (it.id, id))).collect();
-        Self { last_id: all.keys().max().copied().unwrap_or(0), all, by_member, ..Self::default() }
+        Self { last_id, all, by_member, ..Self::default() }
     }
 
     pub fn of(&self, character: CharacterId) -> Option<GroupId> {
@@ -121,6 +122,9 @@ impl World {
             self.groups.all.remove(&group);
         }
         last.into_iter().for_each(|last| self.pass_dungeons(last, group, false));
+        if !self.groups.all.contains_key(&group) {
+            self.forget_dungeons_of(Holder::Group(group));
+        }
         for gone in [character].into_iter().chain(last) {
             self.groups.by_member.remove(&gone);
             self.act_for(gone, Action::SetGroup(None));

@@ -141,19 +141,25 @@ impl World {
         size: RangeInclusive<usize>,
         now: Instant,
     ) -> Vec<Vec<CharacterId>> {
+        // Else the call would be a way out of a fight, or a free resurrection.
+        let is_busy =
+            |&member: &CharacterId| self.sessions.avatar(member).is_some_and(|it| it.is_fighting || it.is_dead);
+        let mut waiting: Vec<_> = parties.extract_if(.., |party| party.iter().any(is_busy)).collect();
         for battle in self.instances.battles.values_mut().filter(|battle| battle.map == map && !battle.is_over) {
             parties = battle.take(&parties, *size.end(), now);
         }
-        loop {
+        while !parties.is_empty() {
             let mut battle = Battle { map, ..Battle::default() };
             let left_over = battle.take(&parties, *size.end(), now);
-            if battle.size_of(1).min(battle.size_of(2)) < *size.start() {
-                break;
+            if battle.size_of(1).min(battle.size_of(2)) >= *size.start() {
+                let instance = self.instances.next_id();
+                self.maps.create(&self.content, MapKey { map, instance });
+                self.instances.battles.insert(instance, battle);
+                parties = left_over;
+            } else {
+                // A small party at the front must not block the large ones behind it.
+                waiting.push(parties.remove(0));
             }
-            let instance = self.instances.next_id();
-            self.maps.create(&self.content, MapKey { map, instance });
-            self.instances.battles.insert(instance, battle);
-            parties = left_over;
         }
         let (battles, graveyards) = (&self.instances.battles, &self.content.maps[&map].layout.graveyards);
         let fighters = battles
@@ -169,6 +175,6 @@ impl World {
         for (character, start) in calls.collect::<Vec<_>>() {
             self.act_for(character, Action::Travel(Box::new(start)));
         }
-        parties
+        waiting
     }
 }

@@ -95,12 +95,17 @@ impl World {
         key.instance == 0 || self.instances.dungeons.contains_key(&key.instance)
     }
 
-    /// From a character to a group, or back.
+    /// From a character to a group, or back. One that has its own copy of a map keeps that, unless it is in the other.
     pub fn pass_dungeons(&mut self, character: CharacterId, group: GroupId, to_group: bool) {
         let (alone, together) = (Holder::Character(character), Holder::Group(group));
         let (from, holder) = if to_group { (alone, together) } else { (together, alone) };
-        for MapKey { instance, .. } in self.dungeons_of(from) {
-            self.bind(instance, Binding { holder, ..self.instances.dungeons[&instance] });
+        for key in self.dungeons_of(from) {
+            let is_inside = self.sessions.avatar(character).is_some_and(|avatar| avatar.map == key);
+            if self.instances.by_holder.contains_key(&(holder, key.map)) && !is_inside {
+                self.forget_dungeon(key.instance);
+            } else {
+                self.bind(key.instance, Binding { holder, ..self.instances.dungeons[&key.instance] });
+            }
         }
     }
 
@@ -114,7 +119,7 @@ impl World {
         let held = self.dungeons_of(self.holder_for(character));
         if held.is_empty() {
             return Err(Refusal::new(Reason::NotFound, "you have no dungeon to reset"));
-        } else if self.sessions.avatars().any(|avatar| held.contains(&avatar.map)) {
+        } else if self.sessions.avatars().any(|avatar| held.contains(&avatar.map) && !avatar.hidden) {
             return Err(Refusal::new(Reason::NotAllowed, "someone is still inside"));
         }
         self.forget_dungeons_of(self.holder_for(character));

@@ -65,9 +65,13 @@ impl World {
         };
         let key = MapKey { map, instance };
         if let MapKind::Dungeon { max_players, .. } = layout.kind {
-            let inside = self.sessions.avatars().filter(|avatar| avatar.map == key && avatar.id != character).count();
+            // Only its party can be inside, staff aside.
+            let others = self.groups.party_of(character).into_iter().filter(|&member| member != character);
+            let inside = others.filter(|&member| self.sessions.avatar(member).is_some_and(|it| it.map == key)).count();
             if inside >= max_players && !self.is_staff(session) {
                 return Err(format!("{} takes at most {max_players} players.", layout.name));
+            } else if self.maps.get(key).is_none() && self.store.is_failing() {
+                return Err(format!("{} cannot be loaded while the database is away.", layout.name));
             } else if self.maps.get(key).is_none() {
                 self.load_map(key);
             }
@@ -96,10 +100,7 @@ impl World {
                     .extend((avatar.has_arrived && !self.may_be_in(session, avatar.id, avatar.map)).then_some(session));
             }
         }
-        for session in intruders.into_iter().filter(|&session| self.sessions.all[session].is_idle()).collect::<Vec<_>>()
-        {
-            self.send_to_map(session, Action::SendBack);
-        }
+        intruders.into_iter().for_each(|session| self.send_to_map(session, Action::SendBack));
         self.update_battles(now, &occupied);
         self.expire_dungeons(now, &occupied);
 

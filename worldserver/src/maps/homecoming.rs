@@ -64,7 +64,7 @@ impl World {
         for message in messages {
             match message {
                 Output::SaveCharacter(character) => {
-                    self.sessions.note_hidden(character.id, character.hidden);
+                    self.sessions.note_saved(&character);
                     saves.push(Save::Character(character));
                 }
                 Output::SaveRespawn(spawn, at) => saves.extend(of_map(MapSave::Respawn(spawn, at))),
@@ -87,7 +87,7 @@ impl World {
             Output::Returned(character, action) => self.action_returned(character, action),
             Output::Answer(number, answer) => self.order_answered(number, *answer),
             Output::Earned(character, epoch, amount) => self.experience_earned(character, epoch, amount),
-            Output::MemberState(character, state) => self.groups.note_state(character, Some(state)),
+            Output::MemberState(character, state) => self.groups.note_state(character, state),
             Output::Fighting(character, is_fighting) => self.sessions.note_fighting(character, is_fighting),
             Output::BattleOver => self.battle_is_over(key.instance),
             Output::ScriptFailed(failure) => self.log_script_failure(key, failure),

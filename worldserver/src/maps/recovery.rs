@@ -3,7 +3,7 @@
 use super::{MapKey, Maps, Sabotage, Slot, State};
 use crate::storage::{MapState, Owner};
 use crate::world::World;
-use gridrealm_game::{Frames, MapId, MapStats};
+use gridrealm_game::{Frames, Input, MapId, MapStats};
 use std::time::{Duration, Instant};
 use tracing::{debug, error, info};
 
@@ -27,7 +27,11 @@ impl World {
 
     /// Does nothing while it is in the middle of something.
     pub fn unload_map(&mut self, key: MapKey) {
-        let is_at_rest = |slot: &Slot| !matches!(slot.state, State::Running) && slot.waiters.is_empty();
+        let is_at_rest = |slot: &Slot| {
+            // An action for a player who has just left is still to be sent back.
+            let has_actions = slot.inbox.iter().any(|input| matches!(input, Input::Action(..)));
+            !matches!(slot.state, State::Running) && slot.waiters.is_empty() && !has_actions
+        };
         if self.maps.get(key).is_some_and(is_at_rest) {
             self.maps.slots.remove(&key);
             debug!(target: "maps", "map {key} is unloaded");
@@ -81,24 +85,28 @@ impl World {
         let (store, is_stored, slot) = (self.store.clone(), self.is_stored(key), self.maps.slot(key));
         slot.state = State::Rebuilding;
         let (generation, has_failed) = (slot.generation, !slot.failures.is_empty());
-        // Asked for here and now, so that a reset which comes later also removes what this writes.
-        let mut asked = is_stored.then(|| store.claim_map(key));
+        let asked = is_stored.then(|| store.claim_map(key));
         let claim = async move {
-            while let Some(claim) = asked.take() {
-                if let Ok(saved) = claim.await {
-                    return saved;
-                }
+            let Some(asked) = asked else { return Some(MapState::default()) };
+            let saved = asked.await.ok();
+            if saved.is_none() {
                 tokio::time::sleep(Duration::from_secs(1)).await;
-                asked = Some(store.claim_map(key));
             }
-            MapState::default()
+            saved
         };
-        self.defer(claim, move |world, saved| {
-            if world.current_slot(key, generation).is_some() {
+        self.defer(claim, move |world, saved| match saved {
+            _ if world.current_slot(key, generation).is_none() => {}
+            Some(saved) => {
                 world.maps.build(&world.content, key, saved);
                 if has_failed || key.instance == 0 {
                     info!(target: "maps", "map {key} is rebuilt");
                 }
+            }
+            None if key.instance == 0 => world.rebuild_map(key),
+            // Those who wait for a copy are not left between maps for as long as the database is away.
+            None => {
+                world.maps.slots.remove(&key).into_iter().for_each(|slot| world.sessions.unpark(slot.waiters));
+                world.reenter_players_of(key);
             }
         });
     }

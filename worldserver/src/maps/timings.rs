@@ -65,7 +65,7 @@ impl Timings {
             f64::from(*values.select_nth_unstable_by(rank, f32::total_cmp).1)
         };
         Summary {
-            tick_hz: tick_hz,
+            tick_hz,
             tick_ms_p50: quantile(|tick| tick.total_ms, 0.5),
             tick_ms_p99: quantile(|tick| tick.total_ms, 0.99),
             tick_ms_max: quantile(|tick| tick.total_ms, 1.0),

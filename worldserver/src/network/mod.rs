@@ -109,7 +109,11 @@ impl Network {
     }
 
     pub fn send(&mut self, client: ClientId, message: server_message::Kind) {
-        self.command(client, Command::Send(client, framing::to_vec(&ServerMessage::from(message))));
+        self.send_framed(client, framing::to_vec(&ServerMessage::from(message)));
+    }
+
+    pub fn send_framed(&mut self, client: ClientId, bytes: Vec<u8>) {
+        self.command(client, Command::Send(client, bytes));
     }
 
     pub fn close(&mut self, client: ClientId, goodbye: Refusal) {

@@ -129,7 +129,10 @@ impl World {
             Kind::GroupRequest(request) => self.handle_group_request(key, &request).map(|()| self.confirm(key))?,
             Kind::ResetInstances(_) => self.reset_dungeons(key).map(|()| self.confirm(key))?,
             Kind::QueueForBattle(queue) => self.queue_for_battle(key, queue.map).map(|()| self.confirm(key))?,
-            Kind::CatalogRequest(_) => self.tell(key, server_message::Kind::Catalog(self.content.catalog_message())),
+            Kind::CatalogRequest(_) => {
+                let client = self.sessions.all[key].client;
+                client.into_iter().for_each(|it| self.network.send_framed(it, self.content.framed_catalog().into()))
+            }
             Kind::Chat(chat) => self.chat(key, chat)?,
             Kind::ListCharacters(_) => self.list_characters(key),
             Kind::CreateCharacter(create) => self.create_character(key, &create)?,

@@ -13,7 +13,7 @@ mod travel;
 use crate::maps::{MapKey, Receipt};
 use crate::network::NetworkEvent;
 use crate::world::World;
-use gridrealm_game::{CharacterId, ClientId};
+use gridrealm_game::{Character, CharacterId, ClientId};
 use gridrealm_proto::{Reason, Refusal, client_message, server_message};
 use gridrealm_shared::accounts::Level;
 use gridrealm_shared::names;
@@ -58,11 +58,6 @@ impl Session {
         fighter.map_or(Ok(()), |avatar| Err(Refusal::new(Reason::NotAllowed, format!("{} is in combat", avatar.name))))
     }
 
-    /// Whether nothing of it is waiting.
-    pub fn is_idle(&self) -> bool {
-        !self.busy && self.queue.is_empty()
-    }
-
     /// Whether one of that level may know that this player is here.
     pub fn is_known_to(&self, seeker: Level) -> bool {
         self.avatar.as_ref().is_some_and(|avatar| !avatar.hidden || seeker >= self.details.level)
@@ -96,7 +91,8 @@ pub struct Avatar {
     /// Whether its route already ends with the bind and start points.
     has_fallen_back: bool,
     pub hidden: bool,
-    is_fighting: bool,
+    pub is_fighting: bool,
+    pub is_dead: bool,
     epoch: u64,
     pub name: Box<str>,
 }
@@ -180,9 +176,9 @@ impl Sessions {
         self.woken.push(key);
     }
 
-    pub fn note_hidden(&mut self, character: CharacterId, hidden: bool) {
-        if let Some((_, avatar)) = self.avatar_mut(character) {
-            avatar.hidden = hidden;
+    pub fn note_saved(&mut self, character: &Character) {
+        if let Some((_, avatar)) = self.avatar_mut(character.id) {
+            (avatar.hidden, avatar.is_dead) = (character.hidden, character.state.health == Some(0));
         }
     }
 

@@ -55,6 +55,7 @@ impl World {
                         epoch,
                         map: MapKey::default(),
                         is_fighting: false,
+                        is_dead: character.state.health == Some(0),
                         has_arrived: false,
                         has_fallen_back: false,
                     },

@@ -133,5 +133,7 @@ pub async fn load_groups_and_dungeons(database: &AnyPool) -> Result<(Groups, Ins
         "SELECT COALESCE(MAX(id), 0) FROM (SELECT id FROM instance UNION SELECT instance FROM characters) AS used",
     );
     let last: i64 = last.fetch_one(database).await?;
-    Ok((Groups::new(groups), Instances::new(rows.iter().map(binding).collect(), last as u32)))
+    // A crash can leave a binding without its group, and no new group may come by it.
+    let last_group = rows.iter().map(|row| number(row, "group_id") as u64).chain(groups.keys().copied()).max();
+    Ok((Groups::new(groups, last_group.unwrap_or(0)), Instances::new(rows.iter().map(binding).collect(), last as u32)))
 }

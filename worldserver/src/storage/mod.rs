@@ -196,6 +196,10 @@ impl Store {
         queue.saves.len() + queue.being_written
     }
 
+    pub fn is_failing(&self) -> bool {
+        self.0.queue.lock().is_failing
+    }
+
     /// The saves so far whose owner had been fenced off.
     pub fn rejected(&self) -> usize {
         self.0.queue.lock().rejected

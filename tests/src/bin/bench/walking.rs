@@ -106,6 +106,8 @@ impl Window {
         let growth = |figure: &dyn Fn(&Value) -> &Value| number(figure(&after)) - number(figure(&self.before));
         let seconds = self.opened.elapsed().as_secs_f64();
         let tick_hz = growth(&|map| &map["ticks"]) / seconds / number(&after["copies"]);
+        // Of many copies, the slowest counts.
+        let tick_hz = if after["copies"] == 1 { tick_hz } else { tick_hz.min(number(&after["tick_hz"])) };
         let moves = growth(&|map| &map["moves"]["accepted"]) / seconds / report.players as f64;
         let is_whole = report.dropped == 0 && report.witness_missed == 0 && report.witness_checked > 0;
         let fights = ["swings", "casts", "hits", "deaths"]

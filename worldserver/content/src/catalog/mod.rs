@@ -77,8 +77,16 @@ pub async fn read(tables: &mut Tables<'_>, scripts: Arc<Scripts>, places: &Place
 }
 
 impl crate::Content {
-    /// What clients are told of it.
-    pub fn catalog_message(&self) -> proto::Catalog {
+    /// What clients are told of it, as a whole message with its length.
+    pub fn framed_catalog(&self) -> &[u8] {
+        self.catalog_bytes.get_or_init(|| {
+            proto::framing::to_vec(&proto::ServerMessage::from(proto::server_message::Kind::Catalog(
+                self.catalog_message(),
+            )))
+        })
+    }
+
+    fn catalog_message(&self) -> proto::Catalog {
         let catalog = &self.catalog;
         let mut factions: BTreeMap<_, _> = (catalog.factions.iter())
             .map(|(&id, it)| {

@@ -53,8 +53,9 @@ impl Map {
             max_power: unit.max_power(),
         };
         let (player, _) = self.entities.player_mut(key);
-        if player.reported.as_deref() != Some(&state) {
-            player.reported = Some(Box::new(state));
+        let state = Some(state).filter(|_| !player.character.hidden);
+        if player.reported.as_deref() != state.as_ref() {
+            player.reported = state.map(Box::new);
             self.outputs.push(Output::MemberState(player.character.id, state));
         }
     }

@@ -118,6 +118,10 @@ impl FrameBuilder {
         Self { near, ..Self::default() }
     }
 
+    pub fn trim(&mut self) {
+        *self = Self::new(self.near);
+    }
+
     pub fn build_all(
         &mut self,
         tick: &Tick,

@@ -32,6 +32,10 @@ use std::time::Duration;
 /// While an entity is this near its anchor, any position that a client may hold is within a move's reach.
 const ANCHOR_REACH: f32 = packed_move::REACH / 2.0;
 
+/// Maps with so few may be many, so they give back now and then the buffers that a first view has blown up.
+const FEW_OBSERVERS: usize = 10;
+const TRIM_INTERVAL: Duration = Duration::from_secs(5);
+
 /// An entity as visibility sees it.
 struct Subject {
     id: u32,
@@ -63,6 +67,7 @@ pub(crate) struct Visibility {
     audiences: Audiences,
     far_interval: Duration,
     started: GameTime,
+    trim_at: GameTime,
     subjects: SecondaryMap<Key, Subject>,
     residents: Residents,
     observers: Observers,
@@ -82,6 +87,7 @@ impl Visibility {
             audiences: Audiences::default(),
             far_interval: rules.far_interval,
             started: now,
+            trim_at: now,
             subjects: SecondaryMap::new(),
             residents: Residents::default(),
             observers: Observers::default(),
@@ -200,6 +206,10 @@ impl Visibility {
             View(centre.place.with_audience(observer.eye))
         };
         self.builder.build_all(&tick, &mut self.observers, view_of, out);
+        if self.observers.list.len() <= FEW_OBSERVERS && now >= self.trim_at {
+            (self.changes, self.trim_at) = (Changes::default(), now + TRIM_INTERVAL);
+            self.builder.trim();
+        }
         let eyes = self.observers.list.iter().map(|observer| observer.eye);
         self.audiences.tidy(self.subjects.values().map(|subject| subject.place.audience()).chain(eyes));
     }
