@@ -92,6 +92,7 @@ fn check_and_reload_name_the_table_the_row_and_the_cause() {
     let check = gridrealm_tests::binary("worldtool", realm.site.path()).arg("check").output().unwrap();
     assert!(!check.status.success());
     for report in [String::from_utf8(check.stdout).unwrap(), realm.world.console("reload")] {
+        assert!(!report.contains("spell is 45"), "a bad row is not also called missing: {report}");
         faults.iter().for_each(|(_, fault)| assert!(report.contains(fault), "{fault} is not in: {report}"));
     }
 }

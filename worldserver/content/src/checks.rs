@@ -154,7 +154,7 @@ impl Content {
 
     /// Adds the bad values among the spawns, which start-up leaves to the loading of each grid.
     pub async fn check_every_spawn(&mut self) -> Result<()> {
-        let mut tables = Tables { database: &self.database, faults: Default::default() };
+        let mut tables = Tables::new(&self.database, Default::default());
         tables.read("creature", |row| self.spawn(row).map(drop)).await?;
         tables.read("gameobject", |row| self.object(row).map(drop)).await?;
         let mut errors = tables.faults.errors;

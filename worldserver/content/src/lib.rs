@@ -71,7 +71,7 @@ impl Content {
     pub async fn load(database: Pool, settings: ContentSettings) -> Result<Self> {
         let folders = Folders::new(&settings.data_dir);
         let (scripts, faults) = scripts::load(&settings)?;
-        let tables = &mut Tables { database: &database, faults };
+        let tables = &mut Tables::new(&database, faults);
         let place = |row: &Columns| {
             let name: String = row.get("name")?;
             Ok((names::key(&name), (name, row.destination()?)))
@@ -83,7 +83,7 @@ impl Content {
             object_templates: spawns::read_object_templates(tables, &catalog).await?,
             paths: spawns::read_paths(tables).await?,
             start_points: tables.read("start_point", start_point).await?,
-            faults: std::mem::take(&mut tables.faults),
+            faults: tables.take_faults(),
             delay: InjectedDelay::default(),
             catalog_bytes: Default::default(),
             shared_grids: DashMap::new(),

@@ -9,7 +9,7 @@ use gridrealm_spatial::coords::HALF_MAP;
 use sqlx::any::AnyRow;
 use sqlx::{Any, AssertSqlSafe, Decode, Row, Type};
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
@@ -64,7 +64,7 @@ impl Columns {
     }
 
     pub fn whole(&self, column: &str, range: RangeInclusive<u32>) -> Result<u32> {
-        let value: i64 = self.get(column)?;
+        let value: i64 = self.get(column).map_err(|_| anyhow!("{column} must be a whole number"))?;
         let fitting = value.try_into().ok().filter(|value| range.contains(value));
         fitting.ok_or_else(|| anyhow!("{column} is {value}, and must be from {} to {}", range.start(), range.end()))
     }
@@ -91,7 +91,9 @@ impl Columns {
     }
 
     pub fn real(&self, column: &str, range: RangeInclusive<f32>) -> Result<f32> {
-        let value = self.get::<f64>(column)? as f32;
+        let value = self
+            .get::<f64>(column)
+            .map_err(|_| anyhow!("{column} must be a number, with a point for decimals"))? as f32;
         ensure!(range.contains(&value), "{column} is {value}, and must be from {} to {}", range.start(), range.end());
         Ok(value)
     }
@@ -173,9 +175,22 @@ impl Columns {
 pub struct Tables<'a> {
     pub database: &'a Pool,
     pub faults: Faults,
+    /// How a reference to each row that was left out reads. That row's own fault says more.
+    left_out: HashSet<String>,
 }
 
-impl Tables<'_> {
+impl<'a> Tables<'a> {
+    pub fn new(database: &'a Pool, faults: Faults) -> Self {
+        Self { database, faults, left_out: HashSet::new() }
+    }
+
+    pub fn take_faults(&mut self) -> Faults {
+        self.faults
+            .loose_ends
+            .retain(|it| it.rsplit_once(" is ").is_none_or(|(_, what)| !self.left_out.contains(what)));
+        std::mem::take(&mut self.faults)
+    }
+
     /// For a table whose key is its first column.
     pub async fn read<T>(&mut self, table: &str, read: impl FnMut(&Columns) -> Result<T>) -> Result<Vec<T>> {
         self.read_keyed(table, 1, read).await
@@ -208,7 +223,10 @@ impl Tables<'_> {
         for row in rows.await.with_context(|| format!("the world database's table {table}"))? {
             let row = Columns::from(row);
             let place = |fault: &str| format!("the world database's table {table}, row {}: {fault}", row.key(key));
-            match read(&row) {
+            let outcome = read(&row);
+            self.left_out
+                .extend((outcome.is_err() && key == 1).then(|| format!("{}, and {table} has no such row", row.key(1))));
+            match outcome {
                 Ok(value) => all.push(value),
                 Err(fault) if fault.is::<LooseEnd>() => self.faults.loose_ends.push(place(&describe(&fault))),
                 Err(fault) => self.faults.errors.push(place(&describe(&fault))),

@@ -78,8 +78,12 @@ impl World {
 
     fn send_group_status(&mut self, group: GroupId) {
         let Some(members) = self.groups.all.get(&group) else { return };
-        let describe =
-            |(place, it): (usize, &Member)| GroupMember { name: it.name.clone(), leader: place == 0, state: it.state };
+        let describe = |(place, it): (usize, &Member)| GroupMember {
+            name: it.name.clone(),
+            leader: place == 0,
+            state: it.state,
+            in_world: self.sessions.avatar(it.id).is_some_and(|avatar| !avatar.hidden),
+        };
         let status = GroupStatus { members: members.iter().enumerate().map(describe).collect() };
         for member in self.groups.party_of(members[0].id) {
             self.tell_character(member, Kind::GroupStatus(status.clone()));

@@ -162,8 +162,8 @@ pub fn group(members: &[GroupMember]) {
     if members.is_empty() {
         println!("You are in no group.");
     }
-    for GroupMember { name, leader, state } in members {
-        let state = state.map_or("out of the world".into(), |it| {
+    for GroupMember { name, leader, state, in_world } in members {
+        let state = state.map_or(if *in_world { "in the world" } else { "out of the world" }.into(), |it| {
             format!(
                 "level {}, health {}/{}, on map {} near {}, {}",
                 it.level, it.health, it.max_health, it.map, it.x, it.y

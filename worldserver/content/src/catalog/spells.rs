@@ -74,6 +74,11 @@ fn amount(row: &Columns, may_be_negative: bool) -> Result<Amount> {
 pub async fn read_auras(tables: &mut Tables<'_>) -> Result<BTreeMap<u32, Aura>> {
     let aura = |row: &Columns| {
         let (control, tick_effect): (Control, TickEffect) = (row.word("control")?, row.word("tick_effect")?);
+        let has_amount = amount(row, false)? != Amount::default();
+        ensure!(
+            tick_effect != TickEffect::None || !has_amount,
+            "it has an amount, so tick_effect must be damage or heal"
+        );
         let tick = Tick {
             interval: row.millis("tick_ms", SHORTEST_TICK)?,
             heals: tick_effect == TickEffect::Heal,
@@ -150,6 +155,10 @@ fn effect(row: &Columns, known: &Known, spells: &BTreeMap<u32, Spell>) -> Result
     ensure!(
         !(is_for_units && spread == Spread::Target && row.required("spell", "spell", spells)?.aimed == Aimed::Ground),
         "targets is target, but the spell is aimed at the ground; use enemies, friends or caster"
+    );
+    ensure!(
+        is_wide || !is_for_units || row.real("radius", 0.0..=200.0)? == 0.0,
+        "it has a radius, so targets must be enemies, friends or cone"
     );
     Ok(Effect {
         spread,

@@ -65,7 +65,7 @@ impl Map {
         if target == gm || level(target) < level(gm) {
             Ok(target)
         } else {
-            Err("That player's level is not below yours.".into())
+            Err("That player's GM level is not below yours.".into())
         }
     }
 

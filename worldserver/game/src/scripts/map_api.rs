@@ -20,6 +20,9 @@ fn team(number: u8, may_be_none: bool) -> mlua::Result<u8> {
 impl Map {
     pub(super) fn map_function(&mut self, lua: &Lua, name: &str, arguments: MultiValue) -> Reply {
         let mut request = Request { lua, name, arguments };
+        if matches!(request.arguments.front(), Some(mlua::Value::Table(_))) {
+            return Err(Error::runtime(format!("call it with a dot: map.{name}()")));
+        }
         match name {
             "id" => return request.reply(self.id),
             "instance" => return request.reply(self.instance),
