@@ -16,6 +16,10 @@ impl Refusal {
         Self { reason: reason.into(), text: text.into() }
     }
 
+    pub fn not_allowed(text: impl Into<String>) -> Self {
+        Self::new(Reason::NotAllowed, text)
+    }
+
     /// Refuses any protocol version but ours.
     pub fn check_version(version: u32) -> Result<(), Self> {
         if version == VERSION {

@@ -11,25 +11,24 @@ use std::time::{Duration, Instant};
 
 const INVITATION_LASTS: Duration = Duration::from_secs(60);
 
-fn not_allowed(text: impl Into<String>) -> Refusal {
-    Refusal::new(Reason::NotAllowed, text)
-}
-
 impl World {
     pub fn handle_group_request(&mut self, key: SessionKey, request: &GroupRequest) -> Result<(), Refusal> {
         let (id, name) = self.character_of(key)?;
         match request.action() {
             GroupAction::Invite => self.invite(key, &request.name)?,
             action @ (GroupAction::Accept | GroupAction::Decline) => {
-                let (from, _) =
-                    self.groups.invitations.remove(&id).ok_or_else(|| not_allowed("you have no invitation"))?;
+                let (from, _) = self
+                    .groups
+                    .invitations
+                    .remove(&id)
+                    .ok_or_else(|| Refusal::not_allowed("you have no invitation"))?;
                 let inviter = self.sessions.avatar(from).map(|avatar| Member::new(from, avatar.name.to_string()));
                 match inviter.filter(|_| self.groups.of(id).is_none() && self.check_can_invite(from).is_ok()) {
                     _ if action == GroupAction::Decline => {
                         self.tell_character(from, Kind::ChatLine(ChatLine::system(format!("{name} declines."))))
                     }
                     Some(inviter) => self.join_group(inviter, Member::new(id, name)),
-                    None => return Err(not_allowed("that invitation no longer holds")),
+                    None => return Err(Refusal::not_allowed("that invitation no longer holds")),
                 }
             }
             GroupAction::Leave => self.group_of(id).map(|_| self.leave_group(id))?,
@@ -56,14 +55,14 @@ impl World {
     }
 
     pub fn group_of(&self, character: CharacterId) -> Result<GroupId, Refusal> {
-        self.groups.of(character).ok_or_else(|| not_allowed("you are in no group"))
+        self.groups.of(character).ok_or_else(|| Refusal::not_allowed("you are in no group"))
     }
 
     /// Gives its party. One who is in no group leads itself.
     pub fn check_leads(&self, character: CharacterId) -> Result<Vec<CharacterId>, Refusal> {
         Some(self.groups.party_of(character))
             .filter(|party| party[0] == character)
-            .ok_or_else(|| not_allowed("only the leader can do that"))
+            .ok_or_else(|| Refusal::not_allowed("only the leader can do that"))
     }
 
     fn check_can_invite(&self, character: CharacterId) -> Result<(), Refusal> {
@@ -71,7 +70,7 @@ impl World {
         if self.check_leads(character)?.len() < most {
             Ok(())
         } else {
-            Err(not_allowed(format!("a group has at most {most} members")))
+            Err(Refusal::not_allowed(format!("a group has at most {most} members")))
         }
     }
 
@@ -83,11 +82,11 @@ impl World {
             found.ok_or_else(|| Refusal::new(Reason::NotFound, format!("{name:?} is not in the world")))?;
         let (guest, name) = (guest.id, &guest.name);
         if guest == id {
-            return Err(not_allowed("you cannot invite yourself"));
+            return Err(Refusal::not_allowed("you cannot invite yourself"));
         } else if self.groups.of(guest).is_some() {
-            return Err(not_allowed(format!("{name} is in a group already")));
+            return Err(Refusal::not_allowed(format!("{name} is in a group already")));
         } else if self.groups.invitations.contains_key(&guest) {
-            return Err(not_allowed(format!("{name} has an invitation to answer")));
+            return Err(Refusal::not_allowed(format!("{name} has an invitation to answer")));
         }
         self.groups.invitations.insert(guest, (id, Instant::now() + INVITATION_LASTS));
         self.tell_character(guest, Kind::GroupInvitation(GroupInvitation { from }));

@@ -89,11 +89,11 @@ impl World {
         let mut party = self.check_leads(character)?;
         party.retain(|&member| self.sessions.avatar(member).is_some());
         if party.len() > *size.end() {
-            return Err(Refusal::new(Reason::NotAllowed, format!("a team there has at most {} players", size.end())));
+            return Err(Refusal::not_allowed(format!("a team there has at most {} players", size.end())));
         } else if let Some(busy) =
             party.iter().find(|&&it| self.is_engaged(it)).and_then(|&it| self.sessions.avatar(it))
         {
-            return Err(Refusal::new(Reason::NotAllowed, format!("{} is in a queue or a battle already", busy.name)));
+            return Err(Refusal::not_allowed(format!("{} is in a queue or a battle already", busy.name)));
         }
         let notice = ChatLine::system(format!("You are in the queue for {}.", self.content.maps[&map].layout.name));
         party.iter().for_each(|&member| self.tell_character(member, Kind::ChatLine(notice.clone())));

@@ -120,7 +120,7 @@ impl World {
         if held.is_empty() {
             return Err(Refusal::new(Reason::NotFound, "you have no dungeon to reset"));
         } else if self.sessions.avatars().any(|avatar| held.contains(&avatar.map) && !avatar.hidden) {
-            return Err(Refusal::new(Reason::NotAllowed, "someone is still inside"));
+            return Err(Refusal::not_allowed("someone is still inside"));
         }
         self.forget_dungeons_of(self.holder_for(character));
         Ok(())

@@ -16,7 +16,7 @@ const SPEECH_RATE: Rate = Rate::per_second(2, 20);
 impl Details {
     pub fn check_not_muted(&self) -> Result<(), Refusal> {
         match self.muted_until.saturating_sub(unix_seconds()) {
-            seconds @ 1.. => Err(Refusal::new(Reason::NotAllowed, format!("you are muted for another {seconds} s"))),
+            seconds @ 1.. => Err(Refusal::not_allowed(format!("you are muted for another {seconds} s"))),
             _ => Ok(()),
         }
     }

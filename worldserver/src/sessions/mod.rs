@@ -55,7 +55,7 @@ impl Session {
     /// Leaving the world must be no way out of a fight.
     fn check_may_leave(&self) -> Result<(), Refusal> {
         let fighter = self.avatar.as_ref().filter(|avatar| avatar.is_fighting && self.details.level == Level::Player);
-        fighter.map_or(Ok(()), |avatar| Err(Refusal::new(Reason::NotAllowed, format!("{} is in combat", avatar.name))))
+        fighter.map_or(Ok(()), |avatar| Err(Refusal::not_allowed(format!("{} is in combat", avatar.name))))
     }
 
     /// Whether one of that level may know that this player is here.

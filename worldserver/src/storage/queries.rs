@@ -46,7 +46,7 @@ pub async fn edit_list(
         ListEdit::None => {}
         ListEdit::Create { name, class, faction, limit } => {
             if list(database, account).await?.len() >= limit {
-                return Ok(Err(Refusal::new(Reason::NotAllowed, format!("an account has at most {limit} characters"))));
+                return Ok(Err(Refusal::not_allowed(format!("an account has at most {limit} characters"))));
             }
             let insert = query(
                 "INSERT INTO characters (id, account, name, name_key, class, faction) \

@@ -3,7 +3,7 @@
 use crate::entities::{Aspect, Key};
 use crate::{Map, ObjectKind};
 use glam::Vec3;
-use gridrealm_proto::{Reason, Refusal};
+use gridrealm_proto::Refusal;
 use gridrealm_spatial::STEP_HEIGHT;
 use gridrealm_spatial::collision::Placed;
 use std::time::Duration;
@@ -25,7 +25,7 @@ impl Map {
         match body {
             Some(body) if opens => self.ground.remove_object(body.id),
             Some(body) if self.is_anyone_in(&body) => {
-                return Err(Refusal::new(Reason::NotAllowed, "someone is in the way"));
+                return Err(Refusal::not_allowed("someone is in the way"));
             }
             Some(body) => {
                 let bounds = body.bounds;

@@ -40,7 +40,7 @@ impl Map {
         let (entity, name) = (&self.entities.all[key], self.name_of(key));
         let is_usable = |kind: &ObjectKind| !matches!(kind, ObjectKind::Decoration | ObjectKind::Trap { .. });
         let Some(object) = entity.object().filter(|it| is_usable(&it.row.template.kind)) else {
-            return Err(Refusal::new(Reason::NotAllowed, format!("{name} cannot be used")));
+            return Err(Refusal::not_allowed(format!("{name} cannot be used")));
         };
         let template = object.row.template.clone();
         // A ghost must be able to get back to its corpse.
@@ -55,7 +55,7 @@ impl Map {
         )
         .map_err(|obstacle| obstacle.refusal(name))?;
         match &template.kind {
-            _ if template.is_locked => Err(Refusal::new(Reason::NotAllowed, format!("{name} is locked"))),
+            _ if template.is_locked => Err(Refusal::not_allowed(format!("{name} is locked"))),
             ObjectKind::Button { .. } if object.resets_at.is_some() => {
                 Err(Refusal::new(Reason::NotReady, format!("{name} has not sprung back yet")))
             }

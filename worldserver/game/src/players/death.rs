@@ -19,10 +19,6 @@ pub(super) struct Offer {
     until: GameTime,
 }
 
-fn not_allowed(text: impl Into<String>) -> Refusal {
-    Refusal::new(Reason::NotAllowed, text)
-}
-
 impl Map {
     pub(crate) fn player_died(&mut self, key: Key) {
         self.minions(key).into_iter().for_each(|minion| self.dismiss(minion));
@@ -60,7 +56,7 @@ impl Map {
         let (is_alive, place) = (self.is_alive(key), self.location_of(key));
         let (player, _) = self.entities.player_mut(key);
         if is_alive || player.is_ghost {
-            return Err(not_allowed(if is_alive { "you are alive" } else { "you are a ghost already" }));
+            return Err(Refusal::not_allowed(if is_alive { "you are alive" } else { "you are a ghost already" }));
         }
         (player.is_ghost, player.character.state.corpse) = (true, Some(place));
         self.lay_corpse(key);
@@ -125,15 +121,15 @@ impl Map {
                 && it.point.distance(here.point) <= tuning.revive_distance
         };
         let (place, percent) = match (way, state.corpse) {
-            _ if is_alive => return Err(not_allowed("you are alive")),
+            _ if is_alive => return Err(Refusal::not_allowed("you are alive")),
             (ReviveWay::Unspecified, _) => return Err(Refusal::new(Reason::Invalid, "say which way")),
             (ReviveWay::Offer, _) => {
                 let offer = player.offer.take().filter(|offer| now < offer.until);
                 offer
                     .map(|it| (Some(it.place.into()), it.percent))
-                    .ok_or_else(|| not_allowed("no resurrection is on offer"))?
+                    .ok_or_else(|| Refusal::not_allowed("no resurrection is on offer"))?
             }
-            (_, None) => return Err(not_allowed("release your spirit first")),
+            (_, None) => return Err(Refusal::not_allowed("release your spirit first")),
             _ if !wait.is_zero() => {
                 return Err(Refusal::new(Reason::NotReady, format!("you can revive in {:.1} s", wait.as_secs_f32())));
             }

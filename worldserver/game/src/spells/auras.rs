@@ -3,7 +3,7 @@
 use crate::combat::{Blow, Source};
 use crate::entities::{Aspect, Key};
 use crate::{Aura, AuraId, GameTime, Map, SavedAura, SpellId};
-use gridrealm_proto::{HitKind, Reason, Refusal};
+use gridrealm_proto::{HitKind, Refusal};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -117,9 +117,7 @@ impl Map {
 
     pub(crate) fn cancel_aura(&mut self, key: Key, aura: AuraId) -> Result<(), Refusal> {
         let removed = self.remove_auras(key, |it| it.aura.id == aura && !it.aura.is_harmful);
-        removed
-            .then_some(())
-            .ok_or_else(|| Refusal::new(Reason::NotAllowed, "you have no such aura that you could drop"))
+        removed.then_some(()).ok_or_else(|| Refusal::not_allowed("you have no such aura that you could drop"))
     }
 
     pub(crate) fn update_auras(&mut self, key: Key) {

@@ -28,7 +28,7 @@ pub(crate) struct Cast {
 impl Map {
     pub(crate) fn cast_for_player(&mut self, key: Key, cast: proto::Cast) -> Result<(), Refusal> {
         let spell = self.catalog.spells.get(&cast.spell).filter(|spell| self.knows(key, spell.id)).cloned();
-        let spell = spell.ok_or_else(|| Refusal::new(Reason::NotAllowed, "you do not know that spell"))?;
+        let spell = spell.ok_or_else(|| Refusal::not_allowed("you do not know that spell"))?;
         let target =
             (cast.entity != 0 && spell.aimed != Aimed::Caster).then(|| self.in_view(key, cast.entity)).transpose()?;
         self.begin_cast(key, spell, target, cast.point.map(|it| Vec3::new(it.x, it.y, it.z)))
@@ -96,9 +96,9 @@ impl Map {
                 format!("{name} takes {} {power}, and you have {}", spell.cost, unit.power),
             ))
         } else if spell.needs_stealth && !unit.is_stealthed {
-            Err(Refusal::new(Reason::NotAllowed, format!("{name} needs stealth")))
+            Err(Refusal::not_allowed(format!("{name} needs stealth")))
         } else if spell.needs_peace && unit.is_in_combat() {
-            Err(Refusal::new(Reason::NotAllowed, format!("{name} cannot be cast in combat")))
+            Err(Refusal::not_allowed(format!("{name} cannot be cast in combat")))
         } else {
             Ok(())
         }

@@ -42,9 +42,9 @@ impl Map {
         self.check_can_talk(key, trainer)?;
         match self.lessons(key, trainer).into_iter().find(|lesson| lesson.spell == spell) {
             None if spell == 0 => {}
-            None => return Err(Refusal::new(Reason::NotAllowed, format!("{name} cannot teach you that"))),
+            None => return Err(Refusal::not_allowed(format!("{name} cannot teach you that"))),
             Some(Lesson { level, .. }) if level > self.unit(key).level => {
-                return Err(Refusal::new(Reason::NotAllowed, format!("that takes level {level}")));
+                return Err(Refusal::not_allowed(format!("that takes level {level}")));
             }
             Some(_) => self.set_taught(key, spell, true),
         }
